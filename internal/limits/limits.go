@@ -1,0 +1,17 @@
+// Package limits names, in one place, the sizes past which a call is refused.
+package limits
+
+// Past each of these a call fails at once with too_large.
+const (
+	RequestBytes   = 4 << 20
+	QueryBytes     = 16 << 10
+	Terms          = 100
+	ContextLines   = 1000
+	GlobExpansions = 1000
+
+	// DecodedBytes bounds a compressed file's text. Past BombFloorBytes the text may also be
+	// at most BombRatio times the stored size.
+	DecodedBytes   = 64 << 30
+	BombFloorBytes = 1 << 30
+	BombRatio      = 500
+)

@@ -1,0 +1,163 @@
+// Package parallel runs tasks on all cores and delivers their results in order.
+//
+// There is no coordinating goroutine. The caller is the first worker, and whichever worker
+// completes the next result in line delivers it. A job of a few tasks therefore never leaves the
+// calling goroutine, which matters when the whole call should take a fraction of a millisecond.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+// soloTasks is how many tasks a job runs alone and without queueing for a core. Waking another
+// thread costs about as much as they do, and a quick call should not wait behind slow ones.
+const soloTasks = 3
+
+var (
+	// Cores is the number of tasks that run at once, over all jobs.
+	Cores = runtime.GOMAXPROCS(0)
+	// cores is first come, first served, so concurrent jobs take turns task by task.
+	cores = semaphore.NewWeighted(int64(Cores))
+	// helpers bounds the extra goroutines, and so the undelivered results, of all jobs together.
+	helpers = semaphore.NewWeighted(int64(2 * Cores))
+)
+
+// A Job is a sequence of tasks T with results R.
+type Job[T, R any] struct {
+	// Next returns the next task, or false when there is none. Calls do not overlap.
+	Next func() (T, bool)
+	// Work runs concurrently. It must not run another Job. Its ctx ends when the job stops.
+	Work func(ctx context.Context, task T) R
+	// Deliver gets the results in the order of their tasks, and returns false to stop the job.
+	// Calls do not overlap, but may overlap with Next.
+	Deliver func(R) bool
+	// Discard, if set, gets each result that will not be delivered.
+	Discard func(R)
+	// Workers, if set, is a limit below Cores.
+	Workers int
+}
+
+// Run returns when no function of the job is running any more. It fails only if ctx ended first.
+func (j Job[T, R]) Run(ctx context.Context) error {
+	if j.Workers <= 0 || j.Workers > Cores {
+		j.Workers = Cores
+	}
+	r := &run[T, R]{Job: j, ready: make([]slot[R], 4*j.Workers)}
+	r.room.L = &r.mu
+	r.ctx, r.stop = context.WithCancel(ctx)
+	defer r.stop()
+	r.work()
+	_ = r.group.Wait() // workers return no error
+	for _, s := range r.ready {
+		if s.full && j.Discard != nil {
+			j.Discard(s.result)
+		}
+	}
+	if r.satisfied || r.exhausted && r.delivered == r.issued {
+		return nil
+	}
+	return ctx.Err()
+}
+
+type slot[R any] struct {
+	result R
+	full   bool
+}
+
+type run[T, R any] struct {
+	Job[T, R]
+	ctx   context.Context
+	stop  context.CancelFunc
+	group errgroup.Group
+
+	nextMu    sync.Mutex // held while Next runs, so that a slow Next does not hold up delivery
+	issued    int
+	hired     int
+	exhausted bool
+
+	mu         sync.Mutex
+	room       sync.Cond // signalled when a slot of ready frees up or a worker leaves
+	ready      []slot[R] // a ring: results that wait for earlier ones
+	delivered  int
+	delivering bool
+	satisfied  bool
+}
+
+func (r *run[T, R]) work() {
+	defer func() {
+		r.mu.Lock()
+		r.room.Broadcast()
+		r.mu.Unlock()
+	}()
+	for {
+		task, number, ok := r.take()
+		if !ok {
+			return
+		}
+		queued := number >= soloTasks
+		if queued && cores.Acquire(r.ctx, 1) != nil {
+			return
+		}
+		result := r.Work(r.ctx, task)
+		if queued {
+			cores.Release(1)
+		}
+		r.finish(number, result)
+	}
+}
+
+func (r *run[T, R]) take() (task T, number int, ok bool) {
+	r.nextMu.Lock()
+	defer r.nextMu.Unlock()
+	r.mu.Lock()
+	for r.issued-r.delivered >= len(r.ready) && r.ctx.Err() == nil {
+		r.room.Wait()
+	}
+	r.mu.Unlock()
+	if r.exhausted || r.ctx.Err() != nil {
+		return task, 0, false
+	}
+	if task, ok = r.Next(); !ok {
+		r.exhausted = true
+		return task, 0, false
+	}
+	r.issued++
+	if r.issued >= soloTasks && r.hired < r.Workers-1 && helpers.TryAcquire(1) {
+		r.hired++
+		r.group.Go(func() error {
+			defer helpers.Release(1)
+			r.work()
+			return nil
+		})
+	}
+	return task, r.issued - 1, true
+}
+
+func (r *run[T, R]) finish(number int, result R) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ready[number%len(r.ready)] = slot[R]{result, true}
+	if r.delivering {
+		return
+	}
+	r.delivering = true
+	for r.ctx.Err() == nil && r.ready[r.delivered%len(r.ready)].full {
+		head := &r.ready[r.delivered%len(r.ready)]
+		result, *head = head.result, slot[R]{}
+		r.mu.Unlock()
+		more := r.Deliver(result)
+		r.mu.Lock()
+		r.delivered++
+		if !more {
+			r.satisfied = true
+			r.stop()
+		}
+		r.room.Broadcast()
+	}
+	r.delivering = false
+}
