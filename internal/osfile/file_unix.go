@@ -5,6 +5,7 @@ package osfile
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -36,6 +37,16 @@ func Open(path string) (*File, error) {
 
 // FromFD takes over a descriptor opened with OpenFlags, and closes it on failure.
 func FromFD(fd int, path string) (*File, error) { return adopt(handle{fd}, path) }
+
+// FromFile takes over a file opened with OpenFlags, and closes it on failure.
+func FromFile(file *os.File, path string) (*File, error) {
+	defer file.Close()
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, fault.FromOS(path, err)
+	}
+	return FromFD(fd, path)
+}
 
 // StampOf converts the result of a stat call.
 func StampOf(st *unix.Stat_t) Stamp {

@@ -1,0 +1,152 @@
+// Package glob selects files by the patterns that callers give as pattern and exclude.
+//
+// A pattern without a slash matches a file's base name at any depth; one with a slash matches its
+// path below the searched directory. A pattern with no capital letter ignores case.
+package glob
+
+import (
+	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/limits"
+)
+
+// A Set matches what any of its patterns does. It is safe for concurrent use.
+type Set struct {
+	suffixes []suffix
+	rules    []rule
+}
+
+// A suffix is a pattern such as *.go, in ASCII: nearly every one that callers write.
+type suffix struct {
+	text string
+	fold bool
+}
+
+// A rule is a pattern without braces.
+type rule struct {
+	pattern    string
+	path, fold bool
+}
+
+// Compile returns nil if there are no patterns. Empty ones count as absent.
+func Compile(patterns []string) (*Set, error) {
+	var set Set
+	budget := limits.GlobExpansions
+	for _, pattern := range patterns {
+		if pattern == "" {
+			continue
+		}
+		if len(pattern) > limits.QueryBytes {
+			return nil, fault.New(fault.TooLarge, "a glob of %d bytes is over the limit of %d; shorten it", len(pattern), limits.QueryBytes)
+		}
+		pattern = norm.NFC.String(filepath.ToSlash(pattern))
+		expansions, err := expand(pattern, budget)
+		if err != nil {
+			return nil, err
+		}
+		budget -= len(expansions)
+		fold := !strings.ContainsFunc(pattern, unicode.IsUpper)
+		for _, expansion := range expansions {
+			if !doublestar.ValidatePattern(expansion) {
+				return nil, malformed(pattern)
+			}
+			set.add(expansion, fold)
+		}
+	}
+	if budget == limits.GlobExpansions {
+		return nil, nil
+	}
+	return &set, nil
+}
+
+func malformed(pattern string) error {
+	return fault.New(fault.Glob, `invalid glob %q; close each [ and {, and write \ before one that is meant literally`, pattern)
+}
+
+func (s *Set) add(pattern string, fold bool) {
+	path := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
+	for strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "/") {
+		_, pattern, _ = strings.Cut(pattern, "/")
+	}
+	if dir, ok := strings.CutSuffix(pattern, "/"); ok { // a directory stands for the files below it
+		if pattern = dir + "/**"; !path {
+			pattern, path = "**/"+pattern, true
+		}
+	}
+	if strings.HasSuffix(pattern, "/**") { // doublestar would let a/** match a file named a
+		pattern += "/*"
+	}
+	if name, ok := strings.CutPrefix(pattern, "**/"); ok && !strings.Contains(name, "/") {
+		pattern, path = name, false
+	}
+	if text, ok := strings.CutPrefix(pattern, "*"); ok && !path && isASCII(text) && !strings.ContainsAny(text, `*?[\`) {
+		s.suffixes = append(s.suffixes, suffix{text, fold})
+		return
+	}
+	s.rules = append(s.rules, rule{pattern, path, fold})
+}
+
+// Match reports whether the file name in dir is selected. dir is slash-separated below the searched
+// directory, and "" for that directory itself. A nil Set matches nothing.
+func (s *Set) Match(dir, name string) bool {
+	if s == nil {
+		return false
+	}
+	for _, suffix := range s.suffixes {
+		if suffix.ends(name) {
+			return true
+		}
+	}
+	for _, rule := range s.rules {
+		if rule.matches(dir, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s suffix) ends(name string) bool {
+	if len(name) < len(s.text) {
+		return false
+	}
+	name = name[len(name)-len(s.text):]
+	for i := len(name) - 1; i >= 0; i-- {
+		c := name[i]
+		if s.fold && 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		if c != s.text[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (r rule) matches(dir, name string) bool {
+	if r.path && dir != "" {
+		name = dir + "/" + name
+	}
+	if !isASCII(name) {
+		name = norm.NFC.String(name) // macOS has long stored names decomposed
+	}
+	if r.fold {
+		name = strings.ToLower(name)
+	}
+	return doublestar.MatchUnvalidated(r.pattern, name)
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
