@@ -1,0 +1,86 @@
+package lines
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+)
+
+// AppendRow appends NUMBER|text.
+func AppendRow(dst []byte, l Line) []byte {
+	return AppendText(append(strconv.AppendInt(dst, l.Number, 10), '|'), l)
+}
+
+// AppendText appends the line's text as valid UTF-8. A clipped line gets a marker with its full
+// length and the offsets of what was left out.
+func AppendText(dst []byte, l Line) []byte {
+	if !l.Clipped() {
+		return AppendValid(dst, l.Text)
+	}
+	shownEnd := l.TextStart + int64(len(l.Text))
+	before, after := l.TextStart > l.Start, shownEnd < l.End
+	if before {
+		dst = append(dst, "…"...)
+	}
+	dst = AppendValid(dst, l.Text)
+	if after {
+		dst = append(dst, "…"...)
+	}
+	dst = fmt.Appendf(dst, " [clipped: line is %d bytes; rr.read_bytes ", l.End-l.Start)
+	switch {
+	case before && after:
+		return fmt.Appendf(dst, "offset=%d for the rest, offset=%d for its start]", shownEnd, l.Start)
+	case before:
+		return fmt.Appendf(dst, "offset=%d for its start]", l.Start)
+	}
+	return fmt.Appendf(dst, "offset=%d for the rest]", shownEnd)
+}
+
+// AppendValid appends b with U+FFFD in place of each byte that is not UTF-8.
+func AppendValid(dst, b []byte) []byte {
+	if utf8.Valid(b) {
+		return append(dst, b...)
+	}
+	for len(b) > 0 {
+		r, size := utf8.DecodeRune(b)
+		dst, b = utf8.AppendRune(dst, r), b[size:]
+	}
+	return dst
+}
+
+const unicodeEscape = len(`\u0000`)
+
+// asciiJSONLen is the length of each ASCII character inside a JSON string.
+var asciiJSONLen = func() (table [utf8.RuneSelf]uint8) {
+	for c := range table {
+		table[c] = 1
+		if c < ' ' {
+			table[c] = uint8(unicodeEscape)
+		}
+	}
+	for _, c := range "\"\\\b\f\n\r\t" {
+		table[c] = 2
+	}
+	return table
+}()
+
+// JSONLen returns the bytes that b takes inside a JSON string, as encoding/json writes it without
+// HTML escaping.
+func JSONLen(b []byte) int {
+	total := 0
+	for i := 0; i < len(b); {
+		if c := b[i]; c < utf8.RuneSelf {
+			total += int(asciiJSONLen[c])
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(b[i:])
+		if size == 1 || r == '\u2028' || r == '\u2029' {
+			total += unicodeEscape
+		} else {
+			total += size
+		}
+		i += size
+	}
+	return total
+}
