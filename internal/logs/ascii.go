@@ -1,0 +1,93 @@
+package logs
+
+const escape = 0x1b
+
+// EscapeLen measures the terminal escape sequence that b begins with, such as a colour code.
+// The first byte of b must be ESC; the result is at least 1.
+func EscapeLen(b []byte) int {
+	if hasPrefix(b[1:], "(B") { // the first half of terminfo's reset
+		return 3
+	}
+	if !hasPrefix(b[1:], "[") {
+		return 1
+	}
+	n := 2
+	for n < len(b) && b[n] >= '0' && b[n] <= '?' {
+		n++
+	}
+	if isLetter(byteAt(b, n)) {
+		n++
+	}
+	return n
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+
+// byteAt is b[i], or 0 past the end.
+func byteAt(b []byte, i int) byte {
+	if uint(i) < uint(len(b)) {
+		return b[i]
+	}
+	return 0
+}
+
+func hasPrefix(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
+}
+
+func hasSuffix(b []byte, suffix string) bool {
+	return len(b) >= len(suffix) && string(b[len(b)-len(suffix):]) == suffix
+}
+
+func digitRun(b []byte) int {
+	n := 0
+	for n < len(b) && isDigit(b[n]) {
+		n++
+	}
+	return n
+}
+
+func letterRun(b []byte) int {
+	n := 0
+	for n < len(b) && isLetter(b[n]) {
+		n++
+	}
+	return n
+}
+
+func skipBlanks(b []byte) []byte {
+	for len(b) > 0 && isBlank(b[0]) {
+		b = b[1:]
+	}
+	return b
+}
+
+// decimal is the value of at most 19 digits.
+func decimal(digits []byte) int64 {
+	var v int64
+	for _, c := range digits {
+		v = v*10 + int64(c-'0')
+	}
+	return v
+}
+
+// foldBytes is the length of the longest name that is ever looked up.
+const foldBytes = 24
+
+// fold appends the lower-case letters and digits of a name, so that "@Time_Stamp" is "timestamp".
+// A name too long to be looked up gives nothing.
+func fold(dst, name []byte) []byte {
+	if len(name) > foldBytes {
+		return dst
+	}
+	for _, c := range name {
+		if isAlnum(c) {
+			dst = append(dst, c|0x20)
+		}
+	}
+	return dst
+}

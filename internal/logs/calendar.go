@@ -1,0 +1,133 @@
+package logs
+
+import "encoding/binary"
+
+// daysBefore[m] counts the days of a leap year before month m+1.
+var daysBefore = [13]int{0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366}
+
+const leapDay = 59 // February 29 as a day of the year, from 0
+
+// isLeap holds for 1901 to 2099.
+func isLeap(year int) bool { return year%4 == 0 }
+
+// daysToYear counts the days from 1970 to the start of a year from 1901 to 2099.
+func daysToYear(year int) int64 {
+	return int64((year-1970)*365 + (year-1901)/4 - (1970-1901)/4)
+}
+
+// stamp checks the reading against the calendar.
+func (r *reading) stamp() (Stamp, bool) {
+	if r.month < 1 || r.month > 12 || r.day < 1 || r.hour > 23 || r.minute > 59 || r.second > 60 {
+		return Stamp{}, false
+	}
+	days := int64(daysBefore[r.month-1] + r.day - 1)
+	if days >= int64(daysBefore[r.month]) {
+		return Stamp{}, false
+	}
+	if r.year != noYear {
+		if r.year < firstYear || r.year > lastYear || days == leapDay && !isLeap(r.year) {
+			return Stamp{}, false
+		}
+		if days > leapDay && !isLeap(r.year) {
+			days--
+		}
+		days += daysToYear(r.year)
+	}
+	hour := r.hour
+	if r.half != 0 && hour <= 12 {
+		hour %= 12
+		if r.half == 'p' {
+			hour += 12
+		}
+	}
+	seconds := hour*3600 + r.minute*60 + min(r.second, 59) // a leap second stays in its minute
+	wall := days*day + int64(seconds)*second + int64(r.nanos)
+	return Stamp{wall: wall, offset: r.offset, zone: r.zone, noYear: r.year == noYear}, true
+}
+
+// fixedISOBytes is the length of "2026-03-01T14:05:00".
+const fixedISOBytes = 19
+
+// isFixedISO reports whether b begins like "2026-03-01T14:05:00" or "2026/03/01 14:05:00".
+func isFixedISO(b []byte) bool {
+	if len(b) < fixedISOBytes {
+		return false
+	}
+	date, clock := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[11:])
+	return (fits(date, "0000-00-") || fits(date, "0000/00/")) && fits(clock, "00:00:00") &&
+		isDigit(b[8]) && isDigit(b[9]) && (b[10] == 'T' || b[10] == ' ') && !isDigit(byteAt(b, fixedISOBytes))
+}
+
+// fits compares eight bytes at once with a pattern in which 0 stands for any digit.
+func fits(word uint64, pattern string) bool {
+	const ones = 0x0101010101010101
+	want := binary.LittleEndian.Uint64([]byte(pattern))
+	marks := (want ^ '0'*ones + 0x7f*ones) >> 7 & ones // 1 in each byte that is no digit
+	diff := word ^ want
+	return (diff|(diff+0x76*ones+marks*9))&(0x80*ones) == 0
+}
+
+// parseFixedISO is a short cut for the commonest layout. When it fails, parseTime may not.
+func parseFixedISO(b []byte) (Stamp, bool) {
+	if !isFixedISO(b) {
+		return Stamp{}, false
+	}
+	var r reading
+	r.year, r.month, r.day = twoDigits(b)*100+twoDigits(b[2:]), twoDigits(b[5:]), twoDigits(b[8:])
+	r.hour, r.minute, r.second = twoDigits(b[11:]), twoDigits(b[14:]), twoDigits(b[17:])
+	r.suffix, _ = parseSuffix(b[fixedISOBytes:])
+	return r.stamp()
+}
+
+func twoDigits(b []byte) int { return int(b[0]-'0')*10 + int(b[1]-'0') }
+
+// The seconds since 1970 that a number may stand for. Round counters start at 1,000,000,000, and
+// the range is narrow so that few identifiers fall into it.
+const (
+	firstEpoch = 1_050_000_000 // 2003
+	lastEpoch  = 2_600_000_000 // 2052
+)
+
+// parseEpoch reads seconds, milliseconds, microseconds or nanoseconds since 1970.
+func parseEpoch(b []byte) (Stamp, layout) {
+	n := digitRun(b)
+	if n < 10 || n > 19 || n%3 != 1 {
+		return Stamp{}, 0
+	}
+	seconds := decimal(b[:10])
+	if seconds < firstEpoch || seconds > lastEpoch {
+		return Stamp{}, 0
+	}
+	nanos, end := nanosOf(b[10:n]), n
+	if byteAt(b, n) == '.' {
+		end += 1 + digitRun(b[n+1:])
+		nanos += nanosOf(b[n+1:end]) / powersOfTen[n-10]
+	}
+	if next := byteAt(b, end); isLetter(next) || next == '_' || next == '-' {
+		return Stamp{}, 0
+	}
+	return Stamp{wall: seconds*second + int64(nanos), zone: instant}, layoutSeconds << ((n - 10) / 3)
+}
+
+// parseScientificEpoch reads seconds written as 1.7723739e+09.
+func parseScientificEpoch(b []byte) (Stamp, bool) {
+	if !isDigit(byteAt(b, 0)) || byteAt(b, 1) != '.' {
+		return Stamp{}, false
+	}
+	digits := b[2 : 2+digitRun(b[2:])]
+	exponent := b[2+len(digits):]
+	if !hasPrefix(exponent, "e+09") && !hasPrefix(exponent, "e9") && !hasPrefix(exponent, "E9") {
+		return Stamp{}, false
+	}
+	seconds := decimal(b[:1])*1e9 + int64(nanosOf(digits))
+	wall := seconds*second + int64(nanosOf(digits[min(9, len(digits)):]))
+	return Stamp{wall: wall, zone: instant}, seconds >= firstEpoch && seconds <= lastEpoch
+}
+
+var powersOfTen = [10]int32{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+
+// nanosOf is the value of the digits after a decimal point.
+func nanosOf(digits []byte) int32 {
+	digits = digits[:min(len(digits), 9)]
+	return int32(decimal(digits)) * powersOfTen[9-len(digits)]
+}

@@ -1,0 +1,158 @@
+package logs
+
+import "bytes"
+
+// A keyRank says how surely a field's name means the time of the entry itself.
+type keyRank uint8
+
+const (
+	otherKey    keyRank = iota
+	wrapperKey          // an object that may hold the time
+	fallbackKey         // counts if the line has no timeKey
+	timeKey
+)
+
+func rankOf(key []byte) keyRank {
+	var buf [foldBytes]byte
+	switch string(fold(buf[:0], key)) {
+	case "ts", "t", "time", "timestamp", "datetime", "asctime", "logtime", "eventtime", "timelocal",
+		"timeiso8601", "timemillis", "timeunixnano", "timestampms", "realtimetimestamp", "instant":
+		return timeKey
+	case "date", "dt", "when", "epoch", "epochsecond", "seconds", "created", "createdat", "loggedat",
+		"starttime", "startutc", "timegenerated", "stagetimestamp", "receivedat":
+		return fallbackKey
+	case "record", "meta", "metadata", "fields":
+		return wrapperKey
+	}
+	return otherKey
+}
+
+// parseFields finds the time among the fields of a JSON object or of a logfmt line.
+func (f Format) parseFields(text []byte) (Stamp, bool) {
+	const nesting = 2 // as in {"record":{"time":{"timestamp":...
+	if text[0] == '{' {
+		return f.parseObject(text, nesting)
+	}
+	return f.parsePairs(text)
+}
+
+// parseValue reads a time from the start of a field's value. The field's name vouches for it.
+func (f Format) parseValue(value []byte) (Stamp, bool) {
+	if byteAt(value, 0) == '"' {
+		value = value[1:]
+	}
+	if s, ok := parseFixedISO(value); ok {
+		return s, true
+	}
+	// The order of a numeric date is known only if Detect met one.
+	if s, l := f.parseTime(value, f.layouts|unmistakable|layoutCompact|epochs); l != 0 {
+		return s, true
+	}
+	return parseScientificEpoch(value)
+}
+
+// parseObject walks an object's own members, so that a time inside a message or a payload is
+// never taken. The object may be cut short.
+func (f Format) parseObject(b []byte, nesting int) (fallback Stamp, found bool) {
+	for len(b) > 0 && (b[0] == '{' || b[0] == ',') {
+		b = skipBlanks(b[1:])
+		if byteAt(b, 0) != '"' {
+			break
+		}
+		n := quotedLen(b)
+		rank := rankOf(b[:n])
+		if b = skipBlanks(b[n:]); byteAt(b, 0) != ':' {
+			break
+		}
+		b = skipBlanks(b[1:])
+		var s Stamp
+		ok := false
+		if byteAt(b, 0) == '{' && rank != otherKey && nesting > 0 {
+			s, ok = f.parseObject(b, nesting-1)
+		} else if rank > wrapperKey {
+			s, ok = f.parseValue(b)
+		}
+		if ok && rank == timeKey {
+			return s, true
+		}
+		if ok && !found {
+			fallback, found = s, true
+		}
+		b = b[valueLen(b):]
+	}
+	return fallback, found
+}
+
+// quotedLen measures the string that b begins with, quotes included.
+func quotedLen(b []byte) int {
+	for i := 1; i < len(b); i++ {
+		switch b[i] {
+		case '\\':
+			i++
+		case '"':
+			return i + 1
+		}
+	}
+	return len(b)
+}
+
+// valueLen measures a JSON value up to the comma or brace after it.
+func valueLen(b []byte) int {
+	open := 0
+	for i := 0; i < len(b); i++ {
+		switch b[i] {
+		case '"':
+			i += quotedLen(b[i:]) - 1
+		case '{', '[':
+			open++
+		case '}', ']':
+			if open--; open < 0 {
+				return i
+			}
+		case ',':
+			if open == 0 {
+				return i
+			}
+		}
+	}
+	return len(b)
+}
+
+// parsePairs walks key=value pairs until something else comes.
+func (f Format) parsePairs(b []byte) (fallback Stamp, found bool) {
+	for {
+		n := 0
+		for n < len(b) && (isAlnum(b[n]) || b[n] == '_' || b[n] == '.' || b[n] == '-' || b[n] == '@') {
+			n++
+		}
+		if n == 0 || byteAt(b, n) != '=' {
+			return fallback, found
+		}
+		rank := rankOf(b[:n])
+		b = b[n+1:]
+		if rank == timeKey || rank == fallbackKey && !found {
+			if s, ok := f.parseValue(b); ok && rank == timeKey {
+				return s, true
+			} else if ok {
+				fallback, found = s, true
+			}
+		}
+		if byteAt(b, 0) == '"' {
+			b = b[quotedLen(b):]
+		}
+		for len(b) > 0 && !isBlank(b[0]) {
+			b = b[1:]
+		}
+		b = skipBlanks(b)
+	}
+}
+
+// looksLikeEvent reports whether a line of fields has one that only a logger would write.
+func looksLikeEvent(text []byte) bool {
+	for _, mark := range [...]string{`level"`, `"msg"`, `"severity"`, `"levelname"`, "level=", "lvl=", "msg="} {
+		if bytes.Contains(text, []byte(mark)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,125 @@
+package logs
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// A log large enough to index writes many lines a second, and a Span counts whole seconds. So
+// SpanOf need not parse a line that begins as an earlier one did, apart from the digits of the
+// fraction: a few word comparisons show that it would add nothing.
+
+// lastSecond remembers the latest ISO time at the start of a plain line and of a JSON line.
+type lastSecond [2]opening
+
+// openingBytes holds `{"@timestamp":"2026-03-01T14:05:00.000000+01:00"`.
+const openingBytes = 48
+
+// An opening is the first bytes of a line, through all that decided its second and its zone.
+type opening struct {
+	words [openingBytes / 8]struct {
+		want   uint64
+		mask   uint64 // the bits that must be equal
+		digits uint64 // 6 in each byte of the fraction: added to 0x3a-0x3f, it changes those bits
+	}
+	// zoneAt, if not 0, is where a zone might have stood and did not. What stands there instead,
+	// such as a level, varies.
+	zoneAt int
+	known  bool
+}
+
+func slotOf(line []byte) int {
+	if line[0] == '{' {
+		return 1
+	}
+	return 0
+}
+
+func (l *lastSecond) repeats(line []byte) bool {
+	if len(line) < openingBytes {
+		return false
+	}
+	o, head := &l[slotOf(line)], (*[openingBytes]byte)(line)
+	var diff uint64
+	for i := range o.words {
+		w, got := &o.words[i], binary.LittleEndian.Uint64(head[i*8:])
+		diff |= (got ^ w.want | (got + w.digits ^ w.want)) & w.mask
+	}
+	if diff != 0 || !o.known {
+		return false
+	}
+	if o.zoneAt == 0 {
+		return true
+	}
+	s, _ := parseSuffix(line[o.zoneAt:])
+	return s == suffix{zone: unzoned}
+}
+
+// remember notes a line that has a time.
+func (l *lastSecond) remember(f Format, line []byte) {
+	if len(line) < openingBytes {
+		return
+	}
+	start := f.leadingValue(line)
+	if _, ok := parseFixedISO(line[start:]); !ok {
+		return
+	}
+	fraction := start + fixedISOBytes + 1
+	end := fraction - 1
+	if c := byteAt(line, end); c == '.' || c == ',' {
+		end = fraction + digitRun(line[fraction:])
+	}
+	fixed, zoneAt := decidingBytes(line, start+fixedISOBytes, end)
+	if fixed == 0 || fixed > openingBytes {
+		return
+	}
+	var mask, digits [openingBytes]byte
+	for i := range fixed {
+		mask[i] = 0xff
+	}
+	for i := fraction; i < end; i++ {
+		mask[i], digits[i] = 0xf0, 6
+	}
+	o := &l[slotOf(line)]
+	o.known, o.zoneAt = true, zoneAt
+	for i := range o.words {
+		w, le := &o.words[i], binary.LittleEndian
+		w.want, w.mask, w.digits = le.Uint64(line[i*8:]), le.Uint64(mask[i*8:]), le.Uint64(digits[i*8:])
+	}
+}
+
+// decidingBytes says how much of a line decides its second and zone, given where its seconds and
+// its fraction end; 0 if that is not plain.
+func decidingBytes(line []byte, secondsEnd, fractionEnd int) (n, zoneAt int) {
+	s, rest := parseSuffix(line[secondsEnd:])
+	end, next := len(line)-len(rest), byteAt(rest, 0)
+	switch {
+	case s.zone == zoned && end == fractionEnd+1: // Z
+		return end, 0
+	case next == '"' || next == ']' || next == ' ' && s.zone == zoned:
+		if s.zone == zoned && end-fractionEnd < len(" +0100") && line[fractionEnd] == ' ' {
+			return 0, 0 // a short offset counts by what follows it
+		}
+		return end + 1, 0
+	case next == ' ' && end == fractionEnd:
+		return end + 1, end
+	}
+	return 0, 0
+}
+
+// leadingValue is where the time begins if only a bracket or its own JSON key stands before it.
+func (f Format) leadingValue(line []byte) int {
+	if line[0] == '[' {
+		return 1
+	}
+	if !hasPrefix(line, `{"`) || f.layouts&layoutFields == 0 {
+		return 0
+	}
+	keyEnd := 1 + quotedLen(line[1:])
+	for _, colon := range [...]string{`:"`, `: "`} {
+		if bytes.HasPrefix(line[keyEnd:], []byte(colon)) && rankOf(line[1:keyEnd]) == timeKey {
+			return keyEnd + len(colon)
+		}
+	}
+	return 0
+}

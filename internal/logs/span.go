@@ -1,0 +1,121 @@
+package logs
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// A Span bounds a set of Stamps, to the second. The zero Span is empty.
+//
+// It is stored as SpanBytes, little-endian:
+//
+//	span     = dated yearless minOffset:i16 maxOffset:i16 zones:u8
+//	dated    = first:u32 last:u32    seconds on the clock since spanOrigin; last is 0 if none
+//	yearless = first:u32 last:u32    likewise, the stamps being taken as of 1970
+type Span struct {
+	dated, yearless      interval
+	minOffset, maxOffset int16    // of the zoned stamps
+	zones                zoneKind // every kind met
+}
+
+// SpanBytes is the length of an encoded Span.
+const SpanBytes = 21
+
+// spanOrigin lies before firstYear, so that every stamp counts from 1.
+const spanOrigin = -400 * day
+
+type interval struct{ first, last uint32 }
+
+func (v *interval) merge(w interval) {
+	if v.last == 0 {
+		*v = w
+	} else if w.last != 0 {
+		v.first, v.last = min(v.first, w.first), max(v.last, w.last)
+	}
+}
+
+func (v interval) extent() extent {
+	return extent{spanOrigin + int64(v.first)*second, spanOrigin + (int64(v.last)+1)*second - 1}
+}
+
+// Empty reports whether no Stamp was added.
+func (s Span) Empty() bool { return s.zones == 0 }
+
+// Add widens the Span to hold t.
+func (s *Span) Add(t Stamp) {
+	at := uint32((t.wall - spanOrigin) / second)
+	one := Span{minOffset: t.offset, maxOffset: t.offset, zones: t.zone}
+	if t.noYear {
+		one.yearless = interval{at, at}
+	} else {
+		one.dated = interval{at, at}
+	}
+	s.Merge(one)
+}
+
+// Merge widens the Span to hold all of other.
+func (s *Span) Merge(other Span) {
+	s.dated.merge(other.dated)
+	s.yearless.merge(other.yearless)
+	if s.zones&zoned == 0 {
+		s.minOffset, s.maxOffset = other.minOffset, other.maxOffset
+	} else if other.zones&zoned != 0 {
+		s.minOffset, s.maxOffset = min(s.minOffset, other.minOffset), max(s.maxOffset, other.maxOffset)
+	}
+	s.zones |= other.zones
+}
+
+// Append appends the Span's SpanBytes to b.
+func (s Span) Append(b []byte) []byte {
+	for _, v := range [...]uint32{s.dated.first, s.dated.last, s.yearless.first, s.yearless.last} {
+		b = binary.LittleEndian.AppendUint32(b, v)
+	}
+	b = binary.LittleEndian.AppendUint16(b, uint16(s.minOffset))
+	b = binary.LittleEndian.AppendUint16(b, uint16(s.maxOffset))
+	return append(b, byte(s.zones))
+}
+
+// DecodeSpan reads what Append wrote from the first SpanBytes of b.
+func DecodeSpan(b []byte) Span {
+	le := binary.LittleEndian
+	return Span{
+		dated:     interval{le.Uint32(b), le.Uint32(b[4:])},
+		yearless:  interval{le.Uint32(b[8:]), le.Uint32(b[12:])},
+		minOffset: int16(le.Uint16(b[16:])),
+		maxOffset: int16(le.Uint16(b[18:])),
+		zones:     zoneKind(b[20]),
+	}
+}
+
+// SpanOf parses each of a block's lines. It returns their Span, the last time, whether there was
+// any, and whether the first line has none and so inherits one from before the block.
+func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntimed bool) {
+	var seen lastSecond
+	var lastTimed []byte
+	for first := true; len(lines) > 0; first = false {
+		line := lines
+		if end := bytes.IndexByte(lines, '\n'); end >= 0 {
+			line, lines = lines[:end], lines[end+1:]
+		} else {
+			lines = nil
+		}
+		if seen.repeats(line) {
+			lastTimed = line
+		} else if s, ok := f.Parse(trimCR(line)); ok {
+			span.Add(s)
+			seen.remember(f, trimCR(line))
+			lastTimed = line
+		} else if first {
+			leadingUntimed = true
+		}
+	}
+	last, found = f.Parse(trimCR(lastTimed))
+	return span, last, found, leadingUntimed
+}
+
+func trimCR(line []byte) []byte {
+	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
+		return line[:n]
+	}
+	return line
+}
