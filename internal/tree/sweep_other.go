@@ -1,0 +1,20 @@
+//go:build !linux
+
+package tree
+
+// Only Linux queues a notification before the writer's call returns. Elsewhere there is no watcher
+// and no directory is trusted, so each snapshot lists and examines everything.
+
+type watcher struct{}
+
+func newWatcher() *watcher { return nil }
+
+func (*watcher) add(*node, dirHandle) {}
+func (*watcher) remove(*node)         {}
+func (*watcher) deliver(*mirror)      {}
+func (*watcher) close()               {}
+
+func (dirHandle) local() bool              { return false }
+func (dirHandle) isMountPoint(string) bool { return false }
+
+func (d dirHandle) descend(rel string) (dirHandle, error) { return d.descendStepwise(rel) }
