@@ -1,5 +1,14 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package scan
 
+// With hasVectors false, nothing calls the functions below.
 const hasVectors = false
+
+const noKernels = "scan: no vector kernels on this architecture"
+
+func countNewlinesVector([]byte) int     { panic(noKernels) }
+func asciiPrefixVector([]byte) int       { panic(noKernels) }
+func lastNewlineVector([]byte) int       { panic(noKernels) }
+func probesVector(*Probes, []byte) int   { panic(noKernels) }
+func bucketsVector(*Buckets, []byte) int { panic(noKernels) }

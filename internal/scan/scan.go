@@ -6,7 +6,17 @@ package scan
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"os"
+)
+
+const (
+	// vectorBytes is the least input an assembly kernel takes. They finish with a vector
+	// that overlaps the one before, so they need one whole vector.
+	vectorBytes = 32
+
+	everyByte = 0x0101010101010101
+	highBits  = 0x80 * everyByte
 )
 
 var vectorized = hasVectors && os.Getenv("RR_SIMD") != "off"
@@ -23,12 +33,23 @@ func SetVectorized(on bool) (restore func()) {
 }
 
 // CountNewlines returns the number of '\n' bytes in b.
-func CountNewlines(b []byte) int { return bytes.Count(b, []byte{'\n'}) }
+func CountNewlines(b []byte) int {
+	const stride = 4 * vectorBytes
+	count := 0
+	if vectorized && len(b) >= stride {
+		n := len(b) &^ (stride - 1)
+		count, b = countNewlinesVector(b[:n]), b[n:]
+	}
+	return count + bytes.Count(b, []byte{'\n'})
+}
 
 // ASCIIPrefix returns the length of the leading run of bytes below 0x80.
 func ASCIIPrefix(b []byte) int {
+	if vectorized && len(b) >= vectorBytes {
+		return asciiPrefixVector(b)
+	}
 	i := 0
-	for i+8 <= len(b) && binary.LittleEndian.Uint64(b[i:])&0x8080808080808080 == 0 {
+	for i+8 <= len(b) && word(b, i)&highBits == 0 {
 		i += 8
 	}
 	for i < len(b) && b[i] < 0x80 {
@@ -38,4 +59,23 @@ func ASCIIPrefix(b []byte) int {
 }
 
 // LastNewline returns the index of the last '\n' in b, or -1.
-func LastNewline(b []byte) int { return bytes.LastIndexByte(b, '\n') }
+func LastNewline(b []byte) int {
+	if vectorized && len(b) >= vectorBytes {
+		return lastNewlineVector(b)
+	}
+	n := len(b)
+	for ; n >= 8; n -= 8 {
+		if found := zeroBytes(word(b, n-8) ^ '\n'*everyByte); found != 0 {
+			return n - 1 - bits.LeadingZeros64(found)/8
+		}
+	}
+	return bytes.LastIndexByte(b[:n], '\n')
+}
+
+func word(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
+
+// zeroBytes sets the high bit of exactly those bytes of x that are zero.
+func zeroBytes(x uint64) uint64 {
+	const low = 0x7f * everyByte
+	return ^((x&low + low) | x | low)
+}

@@ -1,0 +1,61 @@
+package scan
+
+import "math/bits"
+
+// Slots is how many bytes Probes and Buckets test for each position. Fewer let too much
+// through in logs, which are dense in digits and hex; more cost more than they save.
+const Slots = 4
+
+// Probes finds the positions i at which b[i+offset]|mask == value holds for every slot.
+// A mask of 0x20 ignores the case of a letter. Set every slot before use.
+type Probes struct {
+	offsets       [Slots]int
+	masks, values [Slots]byte
+	reach         int // the greatest offset
+}
+
+// Set makes a slot accept the bytes that differ from value only in the bits of mask.
+func (p *Probes) Set(slot, offset int, mask, value byte) {
+	p.offsets[slot], p.masks[slot], p.values[slot] = offset, mask, value|mask
+	p.reach = greatest(&p.offsets)
+}
+
+func greatest(offsets *[Slots]int) int { return max(offsets[0], offsets[1], offsets[2], offsets[3]) }
+
+// Index returns the first position whose probes all lie in b and all pass, or -1.
+func (p *Probes) Index(b []byte) int {
+	n := len(b) - p.reach
+	if vectorized && n >= vectorBytes {
+		return probesVector(p, b[:n])
+	}
+	return p.indexPortable(b, n)
+}
+
+func (p *Probes) indexPortable(b []byte, n int) int {
+	var masks, values [Slots]uint64
+	for slot := range Slots {
+		masks[slot], values[slot] = uint64(p.masks[slot])*everyByte, uint64(p.values[slot])*everyByte
+	}
+	differs := func(slot, i int) uint64 { return (word(b, i+p.offsets[slot]) | masks[slot]) ^ values[slot] }
+	i := 0
+	for ; i+8 <= n; i += 8 {
+		if found := zeroBytes(differs(0, i) | differs(1, i) | differs(2, i) | differs(3, i)); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; i < n; i++ {
+		if p.pass(b[i:]) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (p *Probes) pass(b []byte) bool {
+	for slot, offset := range p.offsets {
+		if b[offset]|p.masks[slot] != p.values[slot] {
+			return false
+		}
+	}
+	return true
+}
