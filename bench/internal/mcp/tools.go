@@ -1,0 +1,62 @@
+package mcp
+
+// Args holds the arguments of every tool that the harness calls. Zero fields are not sent.
+type Args struct {
+	Path          string `json:"path,omitempty"`
+	Query         string `json:"query,omitempty"`
+	Regex         bool   `json:"regex,omitempty"`
+	CaseSensitive bool   `json:"case_sensitive,omitempty"`
+	Mode          string `json:"mode,omitempty"`
+	Reverse       bool   `json:"reverse,omitempty"`
+	Since         string `json:"since,omitempty"`
+	Until         string `json:"until,omitempty"`
+	MaxMatches    int    `json:"max_matches,omitempty"`
+	TimeoutMS     int    `json:"timeout_ms,omitempty"`
+	Cursor        string `json:"cursor,omitempty"`
+	StartLine     int64  `json:"start_line,omitempty"`
+	MaxLines      int    `json:"max_lines,omitempty"`
+	Offset        int64  `json:"offset,omitempty"`
+}
+
+// A Result holds the fields that the harness reads, of every tool.
+type Result struct {
+	// Bytes is the length of the result's text.
+	Bytes int `json:"-"`
+
+	OK         bool      `json:"ok"`
+	Matches    []Match   `json:"matches"`
+	Total      int64     `json:"total"`
+	HasMore    bool      `json:"has_more"`
+	Cursor     string    `json:"cursor"`
+	Complete   bool      `json:"complete"`
+	Stats      Stats     `json:"stats"`
+	Content    string    `json:"content"`
+	EOF        bool      `json:"eof"`
+	TotalLines int64     `json:"total_lines"`
+	Lines      int64     `json:"lines"`
+	Rare       []Pattern `json:"rare"`
+	State      string    `json:"state"`
+}
+
+// A Match comes from rr.search (Path, Line, Text) or rr.search_then_page (MatchLine, Excerpt).
+type Match struct {
+	Path      string `json:"path"`
+	Line      int64  `json:"line"`
+	Text      string `json:"text"`
+	MatchLine int64  `json:"match_line"`
+	Excerpt   string `json:"excerpt"`
+}
+
+// Stats is a search's account of its work.
+type Stats struct {
+	FilesSelected int    `json:"files_selected"`
+	BytesTotal    int64  `json:"bytes_total"`
+	BytesScanned  int64  `json:"bytes_scanned"`
+	Index         string `json:"index"`
+}
+
+// A Pattern is one message template of a summary.
+type Pattern struct {
+	Template string `json:"template"`
+	Count    int64  `json:"count"`
+}

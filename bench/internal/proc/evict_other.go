@@ -1,0 +1,7 @@
+//go:build !linux
+
+package proc
+
+import "os"
+
+func evict(*os.File) error { return ErrCannotEvict }

@@ -1,0 +1,124 @@
+package suite
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/rapidread/rapidread/bench/internal/corpus"
+)
+
+// A logLab is the lab of a log, with what has been learnt of that log.
+type logLab struct {
+	*lab
+	log     *corpus.Log
+	phrases corpus.Phrases
+	survey  func() (corpus.Survey, error)
+	growing *lab // of a copy, for the rows that append
+}
+
+func (s *session) newLogLab(log *corpus.Log) (*logLab, error) {
+	lab, err := s.newLab(log.Path, false)
+	if err != nil {
+		return nil, err
+	}
+	phrases, err := log.Phrases()
+	return &logLab{lab: lab, log: log, phrases: phrases, survey: sync.OnceValues(log.Survey)}, err
+}
+
+// alarmWords are what a person tries on a log that they don't know.
+var alarmWords = strings.Fields(`panic fatal segfault deadlock overflow corrupt denied refused unreachable killed
+	aborted violation throttled evicted unhandled crashed leaked starved assertion emergency`)
+
+// hardRegexp holds no literal, so no filter spares the automaton a byte.
+const hardRegexp = `[a-z]{5}[0-9]{12}[xyz]`
+
+var logRows = []entry[*logLab]{
+	{"build", "Build the index", (*logLab).buildRace},
+	{"uuid", "UUID", identifiers(corpus.UUID)},
+	{"trace-id", "Trace id (32 hex digits)", identifiers(corpus.TraceID)},
+	{"span-id", "Span id (16 hex digits)", identifiers(corpus.SpanID)},
+	{"order-number", "Order number (9 digits)", identifiers(corpus.OrderNumber)},
+	{"ip-address", "IP address", identifiers(corpus.IPAddress)},
+	{"token", "Any token with a digit", (*logLab).tokenRace},
+	{"rare-phrase", "Rare phrase, all hits", literal(allLines, func(p corpus.Phrases) string { return p.Rare })},
+	{"common-page", "Common word, first page", literal(firstPage, func(p corpus.Phrases) string { return p.Common })},
+	{"common-count", "Common word, count", literal(count, func(p corpus.Phrases) string { return p.Common })},
+	{"words-apart", "Two common words, never together", literal(count, func(p corpus.Phrases) string { return p.Apart })},
+	{"short-1", "1 byte, count", literal(count, func(p corpus.Phrases) string { return p.Short[0] })},
+	{"short-2", "2 bytes, count", literal(count, func(p corpus.Phrases) string { return p.Short[1] })},
+	{"short-3", "3 bytes, count", literal(count, func(p corpus.Phrases) string { return p.Short[2] })},
+	{"short-4", "4 bytes, count", literal(count, func(p corpus.Phrases) string { return p.Short[3] })},
+	{"accented", "Accented word in capitals, count", literal(count, func(p corpus.Phrases) string { return p.Accented })},
+	{"ideographs", "Chinese text, count", literal(count, func(p corpus.Phrases) string { return p.Ideographs })},
+	{"any-word", "Any of 20 words, count", func(l *logLab, _ context.Context) (*race, error) {
+		return l.searchRace(l.ask(count, false, alarmWords...)), nil
+	}},
+	{"any-id", "Any of 20 UUIDs, all hits", (*logLab).anyIDRace},
+	{"regexp-literal", "Regexp with a literal, count", phrase(count, true, func(p corpus.Phrases) string { return p.Regexp })},
+	{"regexp-hard", "Regexp with no literal, count", phrase(count, true, func(corpus.Phrases) string { return hardRegexp })},
+	{"newest", "Newest 30 hits", literal(lastPage, func(p corpus.Phrases) string { return p.Occasional })},
+	{"search-walk", "Every page of a search", literal(allLines, func(p corpus.Phrases) string { return p.Occasional })},
+	{"minute", "One minute's lines, count", (*logLab).minuteRace},
+	{"summary", "Summary of the whole log", (*logLab).summaryRace},
+	{"deep-lines", "100 lines deep in the log", (*logLab).deepLinesRace},
+	{"tail", "Tail, with line numbers", (*logLab).tailRace},
+	{"cursor-walk", "Cursor walk, up to 64 MiB", (*logLab).cursorWalkRace},
+	{"clients", "16 UUID lookups at once", (*logLab).clientsRace},
+	{"gzip", "UUID in a gzip, up to 1 GiB", (*logLab).gzipRace},
+	{"append", "Index a 1 MiB append", (*logLab).appendRace},
+	{"append-search", "UUID just appended", (*logLab).appendSearchRace},
+}
+
+// longLineRows are those that the length of lines bears on.
+var longLineRows = []string{"build", "uuid", "common-page", "common-count", "regexp-literal", "deep-lines", "tail"}
+
+// sample draws identifiers that no other row asks for, so that no cache can hold their answers.
+func (l *logLab) sample(log *corpus.Log, kind *regexp.Regexp, n int) ([]string, error) {
+	ids, err := log.Sample(kind, n, l.rowSeed)
+	if err == nil && len(ids) < max(n/2, 1) {
+		err = skip("the log has too few identifiers of this kind")
+	}
+	return ids, err
+}
+
+func identifiers(kind *regexp.Regexp) maker[*logLab] {
+	return func(l *logLab, _ context.Context) (*race, error) {
+		ids, err := l.sample(l.log, kind, l.Queries)
+		if err != nil {
+			return nil, err
+		}
+		return l.searchRace(l.askEach(lookup, false, ids)...), nil
+	}
+}
+
+// tokenRace stands in for the identifier rows on a log that has no UUIDs.
+func (l *logLab) tokenRace(ctx context.Context) (*race, error) {
+	if _, err := l.sample(l.log, corpus.UUID, l.Queries); err == nil {
+		return nil, nil
+	}
+	return identifiers(corpus.Token)(l, ctx)
+}
+
+func (l *logLab) anyIDRace(context.Context) (*race, error) {
+	ids, err := l.sample(l.log, corpus.UUID, len(alarmWords))
+	if err != nil {
+		return nil, err
+	}
+	return l.searchRace(l.ask(allLines, false, ids...)), nil
+}
+
+func literal(shape shape, choose func(corpus.Phrases) string) maker[*logLab] {
+	return phrase(shape, false, choose)
+}
+
+func phrase(shape shape, regex bool, choose func(corpus.Phrases) string) maker[*logLab] {
+	return func(l *logLab, _ context.Context) (*race, error) {
+		term := choose(l.phrases)
+		if term == "" {
+			return nil, skip("the log has no such text")
+		}
+		return l.searchRace(l.ask(shape, regex, term)), nil
+	}
+}
