@@ -1,6 +1,9 @@
 package summary
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A member is a template of a family: those with one skeleton, whose words line up in columns.
 type member struct {
@@ -36,7 +39,7 @@ func joinFamily(templates []*template) {
 		for column := range width {
 			members = joinColumn(members, column)
 		}
-		for _, m := range joinPhrases(joinValues(members)) {
+		for _, m := range joinCovered(joinPhrases(joinValues(members))) {
 			m.text = join(m.tokens)
 		}
 	}
@@ -123,6 +126,39 @@ func joinPhrases(members []*member) []*member {
 		return sum
 	}
 	return joinGroups(members, key, func(group []*member) bool { return len(group) >= variantsOfPhrase })
+}
+
+// maxCovers bounds how many arrangements of wildcards joinCovered tries in one family.
+const maxCovers = 16
+
+// joinCovered joins each member to one that has wildcards wherever the two differ.
+func joinCovered(members []*member) []*member {
+	covers := slices.Clone(members)
+	slices.SortStableFunc(covers, func(a, b *member) int { return cmp.Compare(b.count, a.count) })
+	tried := map[uint64]bool{}
+	for _, cover := range covers {
+		if len(members) < 2 || len(tried) == maxCovers {
+			break
+		}
+		wilds := slices.Clone(cover.tokens)
+		arrangement := cover.sum
+		for column, token := range wilds {
+			if token.word != wildWord {
+				arrangement -= cell(column, token.word)
+			}
+		}
+		if tried[arrangement] {
+			continue
+		}
+		tried[arrangement] = true
+		key := func(m *member) uint64 {
+			return m.without(func(column int) bool { return wilds[column].word == wildWord && m.roles[column] != fixed })
+		}
+		members = joinGroups(members, key, func(group []*member) bool {
+			return slices.ContainsFunc(group, func(m *member) bool { return m.sum == key(m) })
+		})
+	}
+	return members
 }
 
 // without hashes m as if some columns were wildcards.

@@ -82,7 +82,7 @@ func headerLevel(before, word, after []byte, first bool) logs.Level {
 		next = after[0]
 	}
 	if len(word) == 1 { // logcat
-		if string(before) == "\x01 " && (next == ' ' || next == '/') && bytes.IndexByte(after, ':') > 0 {
+		if string(before) == wildWord+" " && (next == ' ' || next == '/') && bytes.IndexByte(after, ':') > 0 {
 			return levelOfInitial(word[0])
 		}
 		return 0

@@ -7,10 +7,14 @@ import (
 
 // Masking turns a line into its shape: words that are plainly variable (numbers, ids, addresses,
 // dates) become a wildcard, and blanks become one space. It looks at nothing but the line, so any
-// worker can do it. Variables that look like words are left for cluster.go to find.
+// worker can do it. Every line has its numbers masked (numbers.go), and only what is then new to
+// its Part goes through the slower rest. Variables that look like words are left for cluster.go.
 
-// wild stands for a variable in a shape. A line's own control codes are masked as blanks.
-const wild = '\x01'
+// wild stands for a variable in a shape. It is the control code SUB, which is no loss to a line.
+const (
+	wild     = 0x1a
+	wildWord = "\x1a"
+)
 
 // What a byte may be to a word. A word's traits are those of all its bytes.
 const (
@@ -42,31 +46,27 @@ var traits = func() (t [256]uint8) {
 
 func is(c byte, trait uint8) bool { return traits[c]&trait != 0 }
 
-// mask returns the shape of line, reusing buf.
-func mask(buf, line []byte) []byte {
+// maskWords finishes the shape of a line whose numbers are masked, reusing buf.
+func maskWords(buf, line []byte) []byte {
 	out := slices.Grow(buf[:0], len(line))
 	for i := 0; i < len(line); {
-		c := line[i]
-		if !is(c, wordByte) {
-			if !is(c, blank) {
-				out = append(out, c)
-			} else if len(out) > 0 && out[len(out)-1] != ' ' {
-				out = append(out, ' ')
+		n := 1
+		switch c := line[i]; {
+		case is(c, wordByte):
+			var all uint8
+			if n, all = scanWord(line[i:]); isVariable(line[i:i+n], all, out) {
+				out = appendWild(out)
+			} else {
+				out = append(out, line[i:i+n]...)
 			}
-			i++
-			continue
-		}
-		n, all := scanWord(line[i:])
-		word := line[i : i+n]
-		i += n
-		switch {
-		case !isVariable(word, all, out) || isLevelNumber(word, out):
-			out = append(out, word...)
-		case len(out) == 0 && isKlogDate(word):
-			out = append(out, word[0], wild)
-		default:
+		case c == wild:
 			out = appendWild(out)
+		case !is(c, blank):
+			out = append(out, c)
+		case len(out) > 0 && out[len(out)-1] != ' ':
+			out = append(out, ' ')
 		}
+		i += n
 	}
 	return bytes.TrimSuffix(out, []byte(" "))
 }
@@ -83,47 +83,20 @@ func scanWord(b []byte) (n int, all uint8) {
 	return n, all
 }
 
-// isVariable judges a word with the given traits that follows the shape before.
+// isVariable recognises the variables that have no digit: some ids, parts of dates, and units.
 func isVariable(word []byte, all uint8, before []byte) bool {
-	const (
-		hexIDBytes    = 8  // no English word this long is all a to f
-		bytesPerDigit = 12 // with fewer digits it is a name, like org.example.v2.S3Client
-	)
-	switch {
-	case all&digit == 0:
-		if len(word) <= 3 {
-			return isDateOrUnit(word, before) || all&nonHex == 0 && len(word) == 2 && endsWith(before, "\x01:")
-		}
-		return all&nonHex == 0 && (len(word) >= hexIDBytes || endsWith(before, "\x01:"))
-	case all&nonHex == 0 || is(word[0], digit):
+	const hexIDBytes = 8 // no English word this long is all a to f
+	if all&nonHex == 0 && (len(word) >= hexIDBytes || endsWith(before, wildWord+":")) {
 		return true
 	}
-	digits := 0
-	for _, c := range word {
-		digits += int(traits[c] & digit)
-	}
-	return digits > 1 && digits*bytesPerDigit > len(word)
-}
-
-func isDateOrUnit(word, before []byte) bool {
 	switch string(word) {
 	case "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
 		"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun":
 		return true
 	case "AM", "PM", "B", "kB", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "TiB":
-		return endsWith(before, "\x01 ")
+		return endsWith(before, wildWord+" ")
 	}
 	return false
-}
-
-// isLevelNumber recognises pino's "level":30 and syslog's <34>, which levelOf needs.
-func isLevelNumber(word, before []byte) bool {
-	return len(word) <= 3 && (endsWith(before, `"level":`) || string(before) == "<")
-}
-
-func isKlogDate(word []byte) bool {
-	return (len(word) == len("I0301") || len(word) == len("I20260301")) &&
-		levelOfInitial(word[0]) != 0 && len(bytes.TrimLeft(word[1:], "0123456789")) == 0
 }
 
 // appendWild ends shape with a wildcard. One wildcard covers a sign, and a whole run of variables

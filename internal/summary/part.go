@@ -34,10 +34,15 @@ type Part struct {
 	opening          logs.Stamp
 	earliest, latest moment
 
-	plain, masked []byte // scratch
+	scratch
 }
 
-// A shape is the lines of a Part that are equal once masked.
+type scratch struct {
+	plain, numberless, masked []byte
+	masker                    masker
+}
+
+// A shape is the lines of a Part that are equal once their numbers are masked.
 type shape struct {
 	hash                       uint64
 	count, firstLine, lastLine int64
@@ -67,7 +72,7 @@ func (p *Part) Release() {
 	clear(p.byHash)
 	*p = Part{
 		byHash: p.byHash, shapes: p.shapes[:0], values: p.values[:0], arena: p.arena[:0],
-		seconds: p.seconds[:0], plain: p.plain, masked: p.masked,
+		seconds: p.seconds[:0], scratch: p.scratch,
 	}
 	parts.Put(p)
 }
@@ -93,12 +98,13 @@ func (p *Part) Add(line []byte, relLine int64, stamp logs.Stamp, timing Timing) 
 }
 
 func (p *Part) shapeOf(line []byte, relLine int64) *shape {
-	p.masked = mask(p.masked, line)
-	hash := xxh3.Hash(p.masked)
+	p.numberless = p.masker.maskNumbers(p.numberless, line)
+	hash := xxh3.Hash(p.numberless)
 	if i, ok := p.byHash[hash]; ok {
 		return &p.shapes[i]
 	}
 	p.byHash[hash] = int32(len(p.shapes))
+	p.masked = maskWords(p.masked, p.numberless)
 	p.shapes = append(p.shapes, shape{
 		hash: hash, firstLine: relLine, level: levelOf(p.masked),
 		text: p.keep(p.masked, maxShapeBytes), example: p.keep(line, p.summary.options.MaxLineBytes),

@@ -88,15 +88,15 @@ func (s *Summary) frequent(templates []*template) []Pattern {
 	return s.firstPatterns(slices.Clone(templates), func(a, b *template) int { return cmp.Compare(b.count, a.count) })
 }
 
-// rare lists the templates with at most one line in a hundred, or else the least frequent ones.
-// Among equally rare ones, the gravest come first.
+// rare lists the templates with one line in 500, or a handful in a short log, or else the least
+// frequent ones. Among equally rare ones, the gravest come first.
 func (s *Summary) rare(templates []*template) []Pattern {
 	fewest, most := s.lines, int64(0)
 	for _, t := range templates {
 		fewest, most = min(fewest, t.count), max(most, t.count)
 	}
 	templates = slices.DeleteFunc(slices.Clone(templates), func(t *template) bool {
-		return t.count > max(s.lines/100, fewest) || t.count == most && most > 1
+		return t.count > max(s.lines/500, min(s.lines/20, 5), fewest) || t.count == most && most > 1
 	})
 	return s.firstPatterns(templates, func(a, b *template) int {
 		return cmp.Or(cmp.Compare(a.count, b.count), cmp.Compare(b.level, a.level))

@@ -64,7 +64,7 @@ func isMessageKey(key string) bool {
 
 // isTrouble recognises levels, and the words that set a failure apart from a success.
 func isTrouble(word string) bool {
-	if strings.HasSuffix(word, "Exception") || strings.HasSuffix(word, "Error") {
+	if strings.HasSuffix(word, "Exception") || strings.HasSuffix(word, "Error") || isServerError(word) {
 		return true
 	}
 	if len(word) > len("unauthorized.") {

@@ -9,7 +9,6 @@ import (
 const (
 	maxShapeBytes = 2048
 	maxTokens     = 160 // what follows says little about the kind of a line
-	wildWord      = string(wild)
 )
 
 // A token is a word of a shape and the punctuation after it. Only a first word may be empty.
