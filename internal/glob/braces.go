@@ -5,17 +5,24 @@ import (
 	"github.com/rapidread/rapidread/internal/limits"
 )
 
+// maxExpandedBytes bounds the text built on the way to a set's patterns. A long glob with many
+// groups could otherwise take gigabytes of copying to reach few expansions.
+const maxExpandedBytes = 4 << 20
+
 // An expander spells out a pattern's {a,b} alternatives. Doing so once, up front, bounds the work:
 // left in, they would be tried anew, exponentially, for each file.
 type expander struct {
 	pattern string
 	at      int
-	limit   int
+	limit   int // the expansions still allowed
+	built   int // bytes, over all patterns
 }
 
-func expand(pattern string, limit int) ([]string, error) {
-	e := expander{pattern: pattern, limit: limit}
-	return e.sequence(false)
+func (e *expander) expand(pattern string) ([]string, error) {
+	e.pattern, e.at = pattern, 0
+	expansions, err := e.sequence(false)
+	e.limit -= len(expansions)
+	return expansions, err
 }
 
 // sequence expands up to the end of the pattern or, within braces, of one alternative.
@@ -37,6 +44,9 @@ func (e *expander) sequence(nested bool) ([]string, error) {
 		joined := make([]string, 0, len(heads)*len(tails))
 		for _, head := range heads {
 			for _, tail := range tails {
+				if e.built += len(head) + len(literal) + len(tail) + 1; e.built > maxExpandedBytes {
+					return nil, fault.New(fault.TooLarge, "the globs expand to more than %d MiB; shorten them, or use fewer {a,b} alternatives", maxExpandedBytes>>20)
+				}
 				joined = append(joined, head+literal+tail)
 			}
 		}

@@ -20,7 +20,8 @@ import (
 // A Set matches what any of its patterns does. It is safe for concurrent use.
 type Set struct {
 	suffixes []suffix
-	rules    []rule
+	names    []rule // for base names
+	paths    []rule
 }
 
 // A suffix is a pattern such as *.go, in ASCII: nearly every one that callers write.
@@ -31,14 +32,14 @@ type suffix struct {
 
 // A rule is a pattern without braces.
 type rule struct {
-	pattern    string
-	path, fold bool
+	pattern string
+	fold    bool
 }
 
 // Compile returns nil if there are no patterns. Empty ones count as absent.
 func Compile(patterns []string) (*Set, error) {
 	var set Set
-	budget := limits.GlobExpansions
+	braces := expander{limit: limits.GlobExpansions}
 	for _, pattern := range patterns {
 		if pattern == "" {
 			continue
@@ -47,20 +48,19 @@ func Compile(patterns []string) (*Set, error) {
 			return nil, fault.New(fault.TooLarge, "a glob of %d bytes is over the limit of %d; shorten it", len(pattern), limits.QueryBytes)
 		}
 		pattern = norm.NFC.String(filepath.ToSlash(pattern))
-		expansions, err := expand(pattern, budget)
+		expansions, err := braces.expand(pattern)
 		if err != nil {
 			return nil, err
 		}
-		budget -= len(expansions)
 		fold := !strings.ContainsFunc(pattern, unicode.IsUpper)
 		for _, expansion := range expansions {
 			if !doublestar.ValidatePattern(expansion) {
 				return nil, malformed(pattern)
 			}
-			set.add(expansion, fold)
+			set.add(collapseStars(expansion), fold)
 		}
 	}
-	if budget == limits.GlobExpansions {
+	if braces.limit == limits.GlobExpansions {
 		return nil, nil
 	}
 	return &set, nil
@@ -86,11 +86,36 @@ func (s *Set) add(pattern string, fold bool) {
 	if name, ok := strings.CutPrefix(pattern, "**/"); ok && !strings.Contains(name, "/") {
 		pattern, path = name, false
 	}
-	if text, ok := strings.CutPrefix(pattern, "*"); ok && !path && isASCII(text) && !strings.ContainsAny(text, `*?[\`) {
+	switch text, starred := strings.CutPrefix(pattern, "*"); {
+	case path:
+		s.paths = append(s.paths, rule{pattern, fold})
+	case starred && isASCII(text) && !strings.ContainsAny(text, `*?[\`):
 		s.suffixes = append(s.suffixes, suffix{text, fold})
-		return
+	default:
+		s.names = append(s.names, rule{pattern, fold})
 	}
-	s.rules = append(s.rules, rule{pattern, path, fold})
+}
+
+// collapseStars shortens runs of stars, but for a ** between slashes, to the one star that they
+// mean. doublestar does not let a long run match nothing at the end of a name.
+func collapseStars(pattern string) string {
+	parts := strings.Split(pattern, "/")
+	for i, part := range parts {
+		if part == "**" || !strings.Contains(part, "**") {
+			continue
+		}
+		var kept []byte
+		for at, afterStar := 0, false; at < len(part); at++ {
+			if part[at] == '\\' && at+1 < len(part) {
+				kept, afterStar = append(kept, part[at:at+2]...), false
+				at++
+			} else if part[at] != '*' || !afterStar {
+				kept, afterStar = append(kept, part[at]), part[at] == '*'
+			}
+		}
+		parts[i] = string(kept)
+	}
+	return strings.Join(parts, "/")
 }
 
 // Match reports whether the file name in dir is selected. dir is slash-separated below the searched
@@ -104,12 +129,13 @@ func (s *Set) Match(dir, name string) bool {
 			return true
 		}
 	}
-	for _, rule := range s.rules {
-		if rule.matches(dir, name) {
-			return true
-		}
+	if anyMatches(s.names, name) {
+		return true
 	}
-	return false
+	if len(s.paths) > 0 && dir != "" {
+		name = dir + "/" + name
+	}
+	return anyMatches(s.paths, name)
 }
 
 func (s suffix) ends(name string) bool {
@@ -129,17 +155,20 @@ func (s suffix) ends(name string) bool {
 	return true
 }
 
-func (r rule) matches(dir, name string) bool {
-	if r.path && dir != "" {
-		name = dir + "/" + name
+func anyMatches(rules []rule, name string) bool {
+	if len(rules) == 0 {
+		return false
 	}
 	if !isASCII(name) {
 		name = norm.NFC.String(name) // macOS has long stored names decomposed
 	}
-	if r.fold {
-		name = strings.ToLower(name)
+	lower := strings.ToLower(name)
+	for _, r := range rules {
+		if r.fold && doublestar.MatchUnvalidated(r.pattern, lower) || !r.fold && doublestar.MatchUnvalidated(r.pattern, name) {
+			return true
+		}
 	}
-	return doublestar.MatchUnvalidated(r.pattern, name)
+	return false
 }
 
 func isASCII(s string) bool {

@@ -16,6 +16,8 @@ const (
 	// size, since its snapshot is in memory anyway.
 	maxTrees   = 16
 	maxEntries = 750_000
+	// nodeEntries is how many entries take as much memory as one more directory does.
+	nodeEntries = 5
 	// maxNoted is how many changes are remembered one by one. Past it, a sweep is about as quick.
 	maxNoted = 16 << 10
 )

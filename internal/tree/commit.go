@@ -33,9 +33,10 @@ func (v *visitor) commit(n *node) {
 		n.mirror.size.Add(int64(len(v.merged) - len(n.entries)))
 		n.entries, n.edited = slices.Clone(v.merged), true
 	}
-	if n.stale {
+	if n.stale || len(v.found) < len(v.names) { // a link may lead through a name that has no entry
 		n.reshaped = n.mirror.round
 	}
+	n.waiting = slices.DeleteFunc(n.waiting, func(child *node) bool { return child.dropped })
 	n.repository, n.stale, n.touched = v.repository, false, nil
 	n.mirror.register(n, newlyShared)
 }
@@ -66,7 +67,8 @@ func (n *node) adopt(entry, previous *Entry) {
 	case previous.Kind != entry.Kind || previous.Ignored != entry.Ignored:
 		n.forget(entry.Name)
 	default:
-		entry.Name, entry.Dir, entry.Target = previous.Name, previous.Dir, previous.Target
+		// The name is not carried over: it would keep the whole of an older listing in memory.
+		entry.Dir, entry.Target = previous.Dir, previous.Target
 		entry.Unreadable = entry.Unreadable || entry.Kind == Directory && previous.Unreadable
 	}
 	switch {
@@ -81,13 +83,17 @@ func (n *node) adopt(entry, previous *Entry) {
 }
 
 func (n *node) child(name string) *node {
-	if n.children[name] == nil {
-		if n.children == nil {
-			n.children = map[string]*node{}
-		}
-		n.children[name] = &node{mirror: n.mirror, parent: n, name: name, path: n.pathOf(name)}
+	if child := n.children[name]; child != nil {
+		return child
 	}
-	return n.children[name]
+	if n.children == nil {
+		n.children = map[string]*node{}
+	}
+	path := n.pathOf(name)
+	child := &node{mirror: n.mirror, parent: n, name: path[len(path)-len(name):], path: path}
+	n.children[child.name] = child
+	n.mirror.size.Add(nodeEntries)
+	return child
 }
 
 func (n *node) forget(name string) {
@@ -109,6 +115,7 @@ func (v *visitor) commitRestless(n *node) (joined []osfile.ID) {
 	n.restless = slices.DeleteFunc(n.restless, func(name string) bool { return v.covers(n, name) })
 	n.restless = append(n.restless, v.restless...)
 	slices.Sort(n.restless)
+	n.restless = slices.Compact(n.restless)
 	return joined
 }
 

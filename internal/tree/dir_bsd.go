@@ -4,13 +4,13 @@ package tree
 
 import "os"
 
-func (d dirHandle) appendNames(names []string, _ []byte) ([]string, error) {
+func (d dirHandle) list(into *listing, _ []byte) error {
 	again, err := d.subdirectory(".")
 	if err != nil {
-		return names, err
+		return err
 	}
 	file := os.NewFile(uintptr(again.fd), ".")
 	defer file.Close()
-	listed, err := file.Readdirnames(0)
-	return append(names, listed...), err
+	into.names, err = file.Readdirnames(0)
+	return err
 }

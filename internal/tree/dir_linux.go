@@ -3,6 +3,8 @@ package tree
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -18,21 +20,45 @@ func (d dirHandle) descend(rel string) (dirHandle, error) {
 	return dirHandle{fd: fd}, nil
 }
 
-// appendNames lists a directory that was just opened.
-func (d dirHandle) appendNames(names []string, buffer []byte) ([]string, error) {
-	const lengthAt, nameAt = unsafe.Offsetof(unix.Dirent{}.Reclen), unsafe.Offsetof(unix.Dirent{}.Name)
+// Where the fields of a directory record lie.
+const (
+	nextAt   = unsafe.Offsetof(unix.Dirent{}.Off)
+	lengthAt = unsafe.Offsetof(unix.Dirent{}.Reclen)
+	typeAt   = unsafe.Offsetof(unix.Dirent{}.Type)
+	nameAt   = unsafe.Offsetof(unix.Dirent{}.Name)
+)
+
+// list adds the names of a directory that was just opened.
+func (d dirHandle) list(into *listing, buffer []byte) error {
 	for {
 		n, err := uninterrupted(func() (int, error) { return unix.Getdents(d.fd, buffer) })
 		if n <= 0 {
-			return names, err
+			return err
 		}
-		for records := buffer[:n]; len(records) > 0; records = records[binary.NativeEndian.Uint16(records[lengthAt:]):] {
-			name := records[nameAt:]
-			if name = name[:bytes.IndexByte(name, 0)]; string(name) != "." && string(name) != ".." {
-				names = append(names, string(name))
-			}
+		// ext4 marks its last record, which saves the call that would return nothing.
+		if next := into.addRecords(buffer[:n]); next == math.MaxInt64 {
+			return nil
 		}
 	}
+}
+
+// addRecords returns the position that follows the records. Their names share one allocation.
+func (l *listing) addRecords(records []byte) (next uint64) {
+	size := 0
+	for rest := records; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[lengthAt:]):] {
+		size += bytes.IndexByte(rest[nameAt:], 0)
+	}
+	var all strings.Builder
+	all.Grow(size)
+	for rest := records; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[lengthAt:]):] {
+		next = binary.NativeEndian.Uint64(rest[nextAt:])
+		start, padded := all.Len(), rest[nameAt:]
+		all.Write(padded[:bytes.IndexByte(padded, 0)])
+		if name := all.String()[start:]; name != "." && name != ".." {
+			l.add(name, rest[typeAt] == unix.DT_DIR)
+		}
+	}
+	return next
 }
 
 // Magic numbers and a flag that x/sys lacks.

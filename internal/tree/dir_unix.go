@@ -48,12 +48,12 @@ func uninterrupted(call func() (int, error)) (int, error) {
 }
 
 func (d dirHandle) subdirectory(name string) (dirHandle, error) {
-	fd, err := uninterrupted(func() (int, error) { return unix.Openat(d.fd, name, dirFlags, 0) })
+	fd, err := uninterrupted(func() (int, error) { return openAt(d.fd, name, dirFlags) })
 	return dirHandle{fd: fd}, err
 }
 
 func (d dirHandle) open(name, path string) (*osfile.File, error) {
-	fd, err := uninterrupted(func() (int, error) { return unix.Openat(d.fd, name, osfile.OpenFlags|unix.O_NOFOLLOW, 0) })
+	fd, err := uninterrupted(func() (int, error) { return openAt(d.fd, name, osfile.OpenFlags|unix.O_NOFOLLOW) })
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +68,10 @@ func (d dirHandle) stamp() (osfile.Stamp, error) {
 
 func (d dirHandle) lstat(name string) (entryInfo, error) {
 	var st unix.Stat_t
-	if _, err := uninterrupted(func() (int, error) { return 0, unix.Fstatat(d.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
-		return entryInfo{}, err
+	for err := lstatAt(d.fd, name, &st); err != nil; err = lstatAt(d.fd, name, &st) {
+		if !errors.Is(err, unix.EINTR) {
+			return entryInfo{}, err
+		}
 	}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:

@@ -93,12 +93,12 @@ func (d dirHandle) lstat(name string) (info entryInfo, err error) {
 	return info, err
 }
 
-func (d dirHandle) appendNames(names []string, _ []byte) ([]string, error) {
+func (d dirHandle) list(into *listing, _ []byte) error {
 	file, err := d.root.Open(".")
 	if err != nil {
-		return names, err
+		return err
 	}
 	defer file.Close()
-	listed, err := file.Readdirnames(0)
-	return append(names, listed...), err
+	into.names, err = file.Readdirnames(0)
+	return err
 }

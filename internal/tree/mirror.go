@@ -31,7 +31,7 @@ type mirror struct {
 	ancestry    ignore.Ancestry
 	inherited   ignore.Scope
 	rootIgnored bool
-	size        atomic.Int64 // entries, over all nodes
+	size        atomic.Int64 // in entries, with nodeEntries for each node below the root
 
 	mu          sync.Mutex     // guards these during visits
 	volatile    map[*node]bool // nodes that notifications don't fully cover
@@ -178,7 +178,7 @@ func (m *mirror) drop(top *node) {
 	top.each(func(n *node) {
 		n.dropped = true
 		m.watcher.remove(n)
-		m.size.Add(-int64(len(n.entries)))
+		m.size.Add(-int64(len(n.entries) + nodeEntries))
 		delete(m.volatile, n)
 		delete(m.linked, n)
 	})

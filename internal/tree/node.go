@@ -22,6 +22,7 @@ type node struct {
 	unreadable bool
 
 	stamp   osfile.Stamp // of the directory when it was listed
+	local   bool         // see dirHandle.local
 	settled bool         // any change of names since then must have changed stamp
 
 	repository bool // it holds a .git
@@ -52,6 +53,14 @@ func (n *node) pathOf(name string) string {
 		return n.mirror.prefix + name
 	}
 	return n.path + "/" + name
+}
+
+// inherited returns the rules in force in the directory above.
+func (n *node) inherited() ignore.Scope {
+	if n.parent == nil {
+		return n.mirror.inherited
+	}
+	return n.parent.scope
 }
 
 // enqueue makes the node reachable from the root through waiting lists.
@@ -91,9 +100,6 @@ func (n *node) edit(i int) *Entry {
 // publish brings n.dir up to date, once all that was marked in and below n has been visited.
 func (n *node) publish() {
 	for _, child := range n.waiting {
-		if child.dropped {
-			continue
-		}
 		child.publish()
 		child.queued = false
 		if i, _ := find(n.entries, child.name); n.entries[i].Dir != child.dir {
@@ -101,7 +107,8 @@ func (n *node) publish() {
 			entry.Dir, entry.Unreadable = child.dir, child.unreadable
 		}
 	}
-	n.waiting = nil
+	clear(n.waiting)
+	n.waiting = n.waiting[:0]
 	if n.dir == nil || n.dir.Unreadable != n.unreadable || n.edited && !slices.Equal(n.entries, n.dir.Entries) {
 		n.dir = &Dir{Entries: n.entries, Unreadable: n.unreadable}
 	}

@@ -68,7 +68,8 @@ func (d dirHandle) descendStepwise(rel string) (dirHandle, error) {
 }
 
 // An Opener opens files below one root, fastest when those of a directory come together. It never
-// follows a link, and is for one goroutine at a time.
+// follows a link, and is for one goroutine at a time. It holds directories open wherever they are
+// moved, so it should not outlast the search that it serves.
 type Opener struct {
 	ws     *workspace.Workspace
 	root   string

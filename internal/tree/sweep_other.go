@@ -9,10 +9,10 @@ type watcher struct{}
 
 func newWatcher() *watcher { return nil }
 
-func (*watcher) add(*node, dirHandle) {}
-func (*watcher) remove(*node)         {}
-func (*watcher) deliver(*mirror)      {}
-func (*watcher) close()               {}
+func (*watcher) add(*node, dirHandle) bool { return false }
+func (*watcher) remove(*node)              {}
+func (*watcher) deliver(*mirror)           {}
+func (*watcher) close()                    {}
 
 func (dirHandle) local() bool              { return false }
 func (dirHandle) isMountPoint(string) bool { return false }

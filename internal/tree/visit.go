@@ -23,11 +23,32 @@ type visitor struct {
 	buffer []byte // for the system's directory records
 
 	// What the visit under way has found.
-	names      []string // those examined, sorted
-	found      []Entry  // those of them that exist
+	listing            // the names to examine
+	found      []Entry // those of them that exist
 	restless   []string
 	repository bool
 	merged     []Entry
+}
+
+// A listing holds names in one directory.
+type listing struct {
+	names []string
+	dirs  []string // those known to be directories, of which there is no more to find out
+}
+
+func (l *listing) reset() { l.names, l.dirs = l.names[:0], l.dirs[:0] }
+
+func (l *listing) add(name string, isDir bool) {
+	if l.names = append(l.names, name); isDir {
+		l.dirs = append(l.dirs, name)
+	}
+}
+
+// sort also drops repeats: a name may be marked twice, or listed twice while it is being renamed.
+func (l *listing) sort() {
+	slices.Sort(l.names)
+	slices.Sort(l.dirs)
+	l.names, l.dirs = slices.Compact(l.names), slices.Compact(l.dirs)
 }
 
 var visitors = sync.Pool{New: func() any { return &visitor{buffer: make([]byte, 32<<10)} }}
@@ -67,9 +88,9 @@ func (v *visitor) visit(n *node) error {
 
 // visitTouched examines the names that were marked. If the rules have changed, n becomes stale.
 func (v *visitor) visitTouched(n *node, dir dirHandle) error {
-	slices.Sort(n.touched)
-	n.touched = slices.Compact(n.touched)
-	v.names, v.repository = append(v.names[:0], n.touched...), n.repository
+	v.reset()
+	v.names, v.repository = append(v.names, n.touched...), n.repository
+	v.sort()
 	if err := v.examine(n, dir); err != nil {
 		return err
 	}
@@ -86,12 +107,6 @@ func (v *visitor) visitTouched(n *node, dir dirHandle) error {
 var errCycle = errors.New("the directory is its own ancestor")
 
 func (v *visitor) visitAll(n *node, dir dirHandle) error {
-	local := dir.local()
-	if local {
-		n.mirror.watcher.add(n, dir) // before looking, so that no change falls between the two
-	} else {
-		n.mirror.watcher.remove(n)
-	}
 	stamp, err := dir.stamp()
 	if err != nil {
 		return err
@@ -99,7 +114,20 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 	if n.repeatsAncestor(stamp.ID) {
 		return errCycle
 	}
-	settled := local && stamp.Unsettled(time.Now()) == 0
+	if n.parent != nil && n.parent.stamp.Dev == stamp.Dev {
+		n.local = n.parent.local
+	} else {
+		n.local = dir.local()
+	}
+	if !n.local {
+		n.mirror.watcher.remove(n)
+	} else if n.mirror.watcher.add(n, dir) {
+		// Look only now, so that no change falls between the look and the watch.
+		if stamp, err = dir.stamp(); err != nil {
+			return err
+		}
+	}
+	settled := n.local && stamp.Unsettled(time.Now()) == 0
 	n.settled = n.settled && stamp == n.stamp
 	n.stamp = stamp
 	if err := v.list(n, dir); err != nil {
@@ -108,39 +136,45 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 	if err := v.examine(n, dir); err != nil {
 		return err
 	}
-	n.level, n.scope = v.readLevel(n, dir, ignore.Level{}), n.mirror.inherited
-	if n.parent != nil {
-		n.scope = n.parent.scope
-	}
-	n.scope = n.scope.Enter(n.path, n.level)
+	n.level = v.readLevel(n, dir, ignore.Level{})
+	n.scope = n.inherited().Enter(n.path, n.level)
 	n.settled, n.unreadable = settled, false
 	v.commit(n)
 	return nil
 }
 
 // list sets v.names to all the names in dir, asking the system only if they may have changed.
-func (v *visitor) list(n *node, dir dirHandle) (err error) {
-	v.names, v.repository = v.names[:0], n.settled && n.repository
+func (v *visitor) list(n *node, dir dirHandle) error {
+	v.reset()
+	v.repository = n.settled && n.repository
 	if n.settled {
 		for i := range n.entries {
-			v.names = append(v.names, n.entries[i].Name)
+			v.add(n.entries[i].Name, n.entries[i].Kind == Directory)
 		}
 		return nil
 	}
-	v.names, err = dir.appendNames(v.names, v.buffer)
-	slices.Sort(v.names)
-	v.names = slices.Compact(v.names) // a listing may repeat a name that is being renamed
+	err := dir.list(&v.listing, v.buffer)
+	if !n.local { // a server's listing may be cached, and its types out of date
+		v.dirs = v.dirs[:0]
+	}
+	v.sort()
 	return err
 }
 
 // examine looks at each of v.names.
 func (v *visitor) examine(n *node, dir dirHandle) error {
 	v.found, v.restless = v.found[:0], v.restless[:0]
+	dirs := v.dirs
 	for i, name := range v.names {
 		if i%pollEvery == pollEvery-1 && v.ctx.Err() != nil {
 			return v.ctx.Err()
 		}
-		info, err := dir.lstat(name)
+		info, err := entryInfo{kind: Directory}, error(nil)
+		if len(dirs) > 0 && dirs[0] == name {
+			dirs = dirs[1:]
+		} else {
+			info, err = dir.lstat(name)
+		}
 		missing := err != nil && errors.Is(err, fs.ErrNotExist)
 		if name == ignore.GitDir {
 			v.repository = !missing
@@ -164,7 +198,7 @@ func (n *node) omits(name string) bool {
 	case ".hg", ".svn", ".bzr", ".jj", ".sl", "_darcs":
 		return true
 	}
-	return !n.mirror.ws.Contains(filepath.FromSlash(n.pathOf(name)))
+	return n.children[name] == nil && !n.mirror.ws.Contains(filepath.FromSlash(n.pathOf(name)))
 }
 
 // readLevel returns level with those of the directory's ignore files read that were examined.
@@ -177,13 +211,18 @@ func (v *visitor) readLevel(n *node, dir dirHandle, level ignore.Level) ignore.L
 			return
 		}
 		*rules = nil
-		if i, ok := find(v.found, name); ok && v.found[i].Kind == File {
-			if file, err := dir.open(name, n.pathOf(name)); err == nil {
-				*rules = ignore.Read(file, previous)
-			}
+		if i, ok := find(v.found, name); !ok || v.found[i].Kind != File {
+			return
+		}
+		if file, err := dir.open(name, n.pathOf(name)); err == nil {
+			*rules = ignore.Read(file, previous)
+		} else if n.watch != 0 { // nothing will announce that descriptors are to be had again
+			v.restless = append(v.restless, name)
 		}
 	}
-	read(ignore.GitFile, &level.Git, n.level.Git)
+	if v.repository || n.inherited().InWorkTree() {
+		read(ignore.GitFile, &level.Git, n.level.Git)
+	}
 	read(ignore.PlainFile, &level.Plain, n.level.Plain)
 	if v.repository && !level.Repository {
 		level.Repository, level.Exclude = true, ignore.ReadExclude(filepath.FromSlash(n.path), n.level.Exclude)

@@ -44,11 +44,7 @@ func (w *walker) work(n *node) {
 func (w *walker) exchange(found []*node) *node {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, n := range found {
-		if !n.dropped {
-			w.stack = append(w.stack, n)
-		}
-	}
+	w.stack = append(w.stack, found...)
 	if len(w.stack) == 0 {
 		w.workers--
 		return nil

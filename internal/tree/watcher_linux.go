@@ -13,8 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Without IN_MASK_ADD, the kernel may drop another mirror's events while it renews a shared watch.
 const watchMask = unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE |
-	unix.IN_MOVE | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
+	unix.IN_MOVE | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK | unix.IN_MASK_ADD
 
 // idleDrain keeps busy writers from overflowing the kernel's queue between searches, at the cost
 // of one system call. Freshness does not depend on it.
@@ -104,10 +105,11 @@ func (w *watcher) close() {
 	_ = unix.Close(w.mounts)
 }
 
-// add watches dir for n, in place of whatever n watched. If it cannot, n is left unwatched.
-func (w *watcher) add(n *node, dir dirHandle) {
+// add watches dir for n, in place of whatever n watched. If it cannot, n is left unwatched. It
+// reports whether n has a watch that it did not have before.
+func (w *watcher) add(n *node, dir dirHandle) bool {
 	if w == nil {
-		return
+		return false
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -117,7 +119,7 @@ func (w *watcher) add(n *node, dir dirHandle) {
 		watch, _ = unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(dir.fd), watchMask) // -1 on failure
 	}
 	if int32(watch) == n.watch {
-		return
+		return false
 	}
 	w.detach(n)
 	if watch > 0 {
@@ -127,6 +129,7 @@ func (w *watcher) add(n *node, dir dirHandle) {
 			w.inboxes[n.mirror] = &inbox{}
 		}
 	}
+	return watch > 0
 }
 
 func (w *watcher) remove(n *node) {

@@ -9,8 +9,13 @@ import (
 	"github.com/rapidread/rapidread/internal/fault"
 )
 
-// maxPathBytes is more than any system accepts.
-const maxPathBytes = 32 << 10
+// maxPathBytes is the most that the system accepts.
+func maxPathBytes() int {
+	if onWindows {
+		return 32 << 10
+	}
+	return 4 << 10
+}
 
 // A Target is a path that exists and may be served.
 type Target struct {
@@ -59,7 +64,7 @@ func (w *Workspace) Resolve(path string) (Target, error) {
 // prepare checks a caller's path, and returns it with the bases to try it against, at least one.
 func (w *Workspace) prepare(path string) (string, []place, error) {
 	switch {
-	case len(path) > maxPathBytes:
+	case len(path) > maxPathBytes():
 		return "", nil, fault.New(fault.TooLarge, "the path is %d bytes long, more than any file's; check the argument", len(path))
 	case strings.ContainsRune(path, 0):
 		return "", nil, fault.New(fault.Argument, "the path %q holds a NUL, which no file name can; remove it", path)

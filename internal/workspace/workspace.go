@@ -19,7 +19,7 @@ import (
 type Config struct {
 	Roots   []string // from -w; if there are any, Env is not read
 	Env     string   // RR_WORKSPACE: one path, a path list or a JSON array
-	WorkDir string   // takes the current directory's place; "" if unset
+	WorkDir string   // takes the current directory's place; "" or "." if unset
 	Hidden  []string // index directories, never served; any named .rr-index is hidden anyway
 }
 
@@ -55,7 +55,7 @@ func New(cfg Config) (*Workspace, error) {
 	if w.anchor, err = cfg.anchor(); err != nil {
 		return nil, err
 	}
-	unaskedHome := cfg.WorkDir == "" && len(names) > 0 && IsHome(w.anchor.real)
+	unaskedHome := !cfg.hasWorkDir() && len(names) > 0 && IsHome(w.anchor.real)
 	if w.anchor.real != "" && !w.inRoots(w.anchor.real) && !Protected(w.anchor.real) && !unaskedHome {
 		w.roots = append(w.roots, w.anchor)
 	}
@@ -71,11 +71,15 @@ func New(cfg Config) (*Workspace, error) {
 
 func (c Config) rootNames() ([]string, error) {
 	names := slices.Clone(c.Roots)
-	if env := strings.TrimSpace(c.Env); len(names) == 0 && strings.HasPrefix(env, "[") {
+	switch env := strings.TrimSpace(c.Env); {
+	case len(names) > 0:
+	case isDir(env): // one path, even if it holds a list's punctuation
+		names = []string{env}
+	case strings.HasPrefix(env, "["):
 		if err := json.Unmarshal([]byte(env), &names); err != nil {
 			return nil, fault.New(fault.Argument, `RR_WORKSPACE is not a JSON array of paths: %v; write it like ["/var/log","/srv/app"]`, err)
 		}
-	} else if len(names) == 0 {
+	default:
 		for _, name := range filepath.SplitList(env) {
 			names = append(names, strings.TrimSpace(name))
 		}
@@ -83,9 +87,11 @@ func (c Config) rootNames() ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), nil
 }
 
+func (c Config) hasWorkDir() bool { return filepath.Clean(c.WorkDir) != "." }
+
 // anchor is the zero place if the current directory is gone: the roots still work.
 func (c Config) anchor() (place, error) {
-	if c.WorkDir != "" && filepath.Clean(c.WorkDir) != "." {
+	if c.hasWorkDir() {
 		return namedRoot("work directory", c.WorkDir)
 	}
 	current, _ := locate(".")
@@ -97,13 +103,18 @@ func namedRoot(what, name string) (place, error) {
 	if err != nil {
 		return place{}, fault.New(fault.HintOf(fault.FromOS(name, err)), "cannot use %s as the %s: %v; name a directory that exists", name, what, err)
 	}
-	if info, err := os.Stat(root.real); err != nil || !info.IsDir() {
+	if !isDir(root.real) {
 		return place{}, fault.New(fault.Argument, "the %s %s is not a directory; name the directory that holds it", what, name)
 	}
 	if Protected(root.real) {
 		return place{}, fault.New(fault.Argument, "the %s %s is a system directory; name a directory below it, such as /var/log", what, name)
 	}
 	return root, nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func locate(name string) (place, error) {
