@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -9,7 +10,7 @@ import (
 )
 
 const (
-	// headBytes is short so that even a small part of a file can be recognised.
+	// The head is the first line, up to headBytes, so that even a short copy of a file has it.
 	headBytes = 256
 	tailBytes = 4 << 10
 )
@@ -60,18 +61,23 @@ func (m Mark) MayBegin(t *source.Text) (bool, error) {
 	return sum == m.head, err
 }
 
+// hashHead fails with io.EOF if the text ends before the head does.
 func (m Mark) hashHead(t *source.Text) (uint32, error) {
-	return hashRange(t, 0, min(m.Offset, headBytes))
+	b := make([]byte, min(m.Offset, headBytes))
+	n, err := t.ReadAt(b, 0)
+	if i := bytes.IndexByte(b[:n], '\n'); i >= 0 {
+		return hash(b[:i+1]), nil
+	}
+	if n < len(b) {
+		return 0, err
+	}
+	return hash(b), nil
 }
 
+// hashTail fails with io.EOF if the text ends before the mark.
 func (m Mark) hashTail(t *source.Text) (uint32, error) {
-	return hashRange(t, max(m.Offset-tailBytes, 0), m.Offset)
-}
-
-// hashRange fails with io.EOF if the text ends before end.
-func hashRange(t *source.Text, start, end int64) (uint32, error) {
-	b := make([]byte, end-start)
-	if n, err := t.ReadAt(b, start); n < len(b) {
+	b := make([]byte, min(m.Offset, tailBytes))
+	if n, err := t.ReadAt(b, m.Offset-int64(len(b))); n < len(b) {
 		return 0, err
 	}
 	return hash(b), nil

@@ -3,7 +3,8 @@
 //
 //	token    = base64url(header field* checksum), without padding
 //	header   = one byte: version<<4 | kind
-//	field    = uvarint | zigzag varint | uvarint length, then bytes | mark
+//	field    = uvarint | zigzag varint | uvarint length, then bytes | name | mark
+//	name     = absolute path; start of the caller's spelling; uvarint length of the end they share
 //	mark     = uvarint device, inode, offset; varint mtime; 4-byte head and tail hashes
 //	checksum = the low 4 bytes of the XXH3 of all before it
 //

@@ -3,6 +3,8 @@ package rotation
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rapidread/rapidread/internal/osfile"
 )
 
 // After returns the generations that followed f, oldest first. The live file, if any, is the last.
@@ -37,7 +39,7 @@ func (s *Set) Since(mtimeNS int64) []File {
 func (s *Set) chain(family string) []File {
 	chain := slices.DeleteFunc(slices.Clone(s.rotated), func(f File) bool { return f.family != family })
 	slices.SortStableFunc(chain, func(a, b File) int { return slices.Compare(a.numbers, b.numbers) })
-	shifted := countsBackInTime(chain)
+	shifted := s.countsBackInTime(chain)
 	if shifted {
 		slices.Reverse(chain)
 	}
@@ -55,7 +57,7 @@ func (s *Set) chain(family string) []File {
 
 // countsBackInTime reports whether higher numbers are older, as with logrotate, in a family
 // sorted by number. Some rotators count upwards instead, which only the files' mtimes can show.
-func countsBackInTime(family []File) bool {
+func (s *Set) countsBackInTime(family []File) bool {
 	upwards := 0
 	for i, f := range family {
 		if _, ok := f.counter(); !ok {
@@ -65,5 +67,18 @@ func countsBackInTime(family []File) bool {
 			upwards += cmp.Compare(f.Stamp.MtimeNS, family[i-1].Stamp.MtimeNS)
 		}
 	}
-	return upwards <= 0
+	if upwards != 0 || len(family) < 2 {
+		return upwards <= 0
+	}
+	position := func(id osfile.ID) int {
+		return slices.IndexFunc(family, func(f File) bool { return f.Stamp.ID == id && !f.Unreadable })
+	}
+	if s.older == (osfile.ID{}) {
+		return position(s.newer) != 0
+	}
+	return position(s.older) < 0 || position(s.older) > position(s.newer)
 }
+
+// Orient records that one file came before another, or with a zero older, that none did.
+// That settles which way the numbers run when the mtimes tie.
+func (s *Set) Orient(older, newer osfile.ID) { s.older, s.newer = older, newer }

@@ -37,6 +37,8 @@ type Set struct {
 	live     []File   // none while the path is missing
 	rotated  []File   // oldest first, by mtime
 	others   []string // the directory's other files
+
+	older, newer osfile.ID // see Orient
 }
 
 // List finds the log at path, which may be missing, and the rotated files beside it.
@@ -149,28 +151,27 @@ func (s *Set) Open(file File) (*osfile.File, error) {
 // identity and mtime. The likeliest come first.
 func (s *Set) Candidates(id osfile.ID, mtimeNS int64) iter.Seq[File] {
 	return func(yield func(File) bool) {
+		if f, ok := s.WithID(id); ok && !yield(f) {
+			return
+		}
 		split := s.firstModifiedFrom(mtimeNS)
 		older := slices.Clone(s.rotated[:split])
 		slices.Reverse(older)
-		files := slices.Concat(s.live, s.rotated[split:], older)
-		if i := slices.IndexFunc(files, func(f File) bool { return f.Stamp.ID == id }); i >= 0 {
-			if !yield(files[i]) {
-				return
-			}
-			files = slices.Delete(files, i, i+1)
-		} else if f, ok := s.renamedFreely(id); ok && !yield(f) {
-			return
-		}
-		for _, f := range files {
-			if !f.Unreadable && !yield(f) {
+		for _, f := range slices.Concat(s.rotated[split:], s.live, older) {
+			if !f.Unreadable && f.Stamp.ID != id && !yield(f) {
 				return
 			}
 		}
 	}
 }
 
-// renamedFreely looks for a file under a name that no rotator would have given it.
-func (s *Set) renamedFreely(id osfile.ID) (File, bool) {
+// WithID finds a readable file, even under a name that no rotator would have given it.
+func (s *Set) WithID(id osfile.ID) (File, bool) {
+	for _, f := range slices.Concat(s.live, s.rotated) {
+		if !f.Unreadable && f.Stamp.ID == id {
+			return f, true
+		}
+	}
 	for _, base := range s.others {
 		if f, ok := s.stat(base); ok && !f.Unreadable && f.Stamp.ID == id {
 			return f, true
