@@ -2,7 +2,6 @@ package sieve
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 
@@ -93,25 +92,7 @@ func (b *blockReader) spoolLine() (block, error) {
 	return block{long: line, offset: start}, nil
 }
 
-// each visits blocks until visit returns errEnough or another error, or the stream ends.
-func (b *blockReader) each(visit func(block) error) error {
-	for {
-		next, err := b.next()
-		if err == nil {
-			err = visit(next)
-		}
-		if errors.Is(err, io.EOF) || errors.Is(err, errEnough) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-var (
-	newline   = []byte{'\n'}
-	errEnough = errors.New("no more lines are wanted")
-)
+var newline = []byte{'\n'}
 
 // cutLine splits off the first line's text.
 func cutLine(lines []byte) (text, rest []byte) {

@@ -12,10 +12,9 @@ func Search(ctx context.Context, r io.Reader, q Query, emit func(Line) bool) err
 	if err != nil {
 		return err
 	}
-	defer s.matcher.Release()
 	e := &emitter{run: s, emit: emit}
 	defer e.keepLast(0)
-	return s.blocks.each(func(b block) error {
+	return s.eachBlock(func(b block) error {
 		if err := s.sift(ctx, b, e); err != nil || !s.full() || e.owed > 0 {
 			return err
 		}

@@ -7,6 +7,7 @@ package sieve
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -25,6 +26,9 @@ type Query struct {
 	Before, After int
 	// Modified supplies the year that the stream's times may leave out.
 	Modified time.Time
+	// Progress, if set, is told how much has been searched before each wait for more, and may
+	// return false to stop there.
+	Progress func(bytes int64) bool
 }
 
 // A Line is a selected line or a line of context. A very long one comes in several pieces, all
@@ -85,6 +89,25 @@ func start(r io.Reader, q Query, wantTimes bool) (*run, error) {
 	return s, nil
 }
 
+var errEnough = errors.New("no more lines are wanted")
+
+// eachBlock visits blocks until the stream ends, or visit returns errEnough or a real error.
+func (s *run) eachBlock(visit func(block) error) error {
+	defer s.matcher.Release()
+	for {
+		next, err := s.blocks.next()
+		if err == nil {
+			err = visit(next)
+		}
+		stop := s.Progress != nil && !s.Progress(s.blocks.offset)
+		if stop || errors.Is(err, io.EOF) || errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
 func (s *run) full() bool { return s.Max > 0 && s.selected >= s.Max }
 
 func (s *run) inRange() bool { return !s.Times.Bounded() || s.timed && s.clock.Contains(s.stamp) }
@@ -118,6 +141,13 @@ func (s *run) sift(ctx context.Context, b block, v visitor) error {
 	}
 	s.catchUp(b.lines[parsed:])
 	return s.pass(block{lines: b.lines[shown:], offset: b.offset + int64(shown)}, v)
+}
+
+func (s *run) siftUntilFull(ctx context.Context, b block, v visitor) error {
+	if err := s.sift(ctx, b, v); err != nil || !s.full() {
+		return err
+	}
+	return errEnough
 }
 
 func (s *run) siftLong(ctx context.Context, b block, v visitor) error {
@@ -188,16 +218,12 @@ func Count(ctx context.Context, r io.Reader, q Query) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer s.matcher.Release()
-	err = s.blocks.each(func(b block) error {
+	err = s.eachBlock(func(b block) error {
 		if b.long == nil && s.clock == nil && s.Max == 0 {
 			s.selected += int64(s.matcher.Count(ctx, b.lines))
 			return ctx.Err()
 		}
-		if err := s.sift(ctx, b, discard{}); err != nil || !s.full() {
-			return err
-		}
-		return errEnough
+		return s.siftUntilFull(ctx, b, discard{})
 	})
 	return s.selected, err
 }
