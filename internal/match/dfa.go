@@ -5,13 +5,17 @@ package match
 // through them only when that rune arrives, and a match is seen one rune after it ends.
 // A new thread starts at every position, so a state with no threads is idle: no match that
 // began earlier can still succeed, and the filter may take over.
+//
+// A full cache is emptied. If its states were hardly reused, the DFA stops making more for a
+// while, and stays in one loose state that stands for whatever threads the NFA has.
 
 import (
 	"context"
 	"encoding/binary"
-	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/rapidread/rapidread/internal/scan"
 )
 
 // A state is the offset of its row in the table, or one of the values below. The idle states
@@ -29,6 +33,11 @@ const (
 	stateOverhead     = 64      // bytes of map and string header
 	pollWork          = 1 << 14 // instructions visited between looks at the context
 	wideBits          = 11
+
+	// Making a state costs about as much as this many loose steps.
+	stateCost = 4
+	// For each state wasted, this many loose steps are taken before the cache is tried again.
+	looseStepsPerState = 64
 )
 
 // A wideEdge remembers one transition on a rune that has no column.
@@ -38,28 +47,25 @@ type wideEdge struct {
 }
 
 type dfa struct {
-	*program
+	nfa
 	table  []state
 	keys   []string // by row: the kind of the previous rune, then the threads
 	states map[string]state
 	wide   []wideEdge // direct-mapped
 
 	cacheBytes, used int
-
-	// Scratch space for step.
-	visited        []bool
-	queue, threads []uint32
-	key            []byte
-	work           int
+	fed              int64 // bytes since the cache was emptied
+	looseSteps       int   // still to take
+	key              []byte
 }
 
 func newDFA(p *program, cacheBytes int) *dfa {
-	d := &dfa{program: p, cacheBytes: cacheBytes, states: map[string]state{}, visited: make([]bool, len(p.Inst))}
+	d := &dfa{nfa: nfa{program: p}, cacheBytes: cacheBytes, states: map[string]state{}}
 	d.flush()
 	return d
 }
 
-// flush forgets all states but the idle ones, which keep their numbers.
+// flush forgets all states but the idle ones and the loose one, which keep their numbers.
 func (d *dfa) flush() {
 	clear(d.states)
 	clear(d.wide)
@@ -69,7 +75,8 @@ func (d *dfa) flush() {
 	for kind := range beforeKinds {
 		d.add(string([]byte{byte(kind)}))
 	}
-	d.used = 0
+	d.add("") // the loose state
+	d.used, d.fed = 0, 0
 }
 
 func (d *dfa) add(key string) state {
@@ -82,6 +89,7 @@ func (d *dfa) add(key string) state {
 }
 
 func (d *dfa) idle(kind before) state { return state((1 + int(kind)) * d.stride) }
+func (d *dfa) loose() state           { return d.idle(beforeKinds) }
 func (d *dfa) isIdle(s state) bool    { return s <= d.idle(beforeKinds-1) }
 
 // run feeds text[pos:] to the DFA until it matches, is cancelled, reaches the end, or is idle
@@ -95,14 +103,16 @@ func (d *dfa) run(ctx context.Context, s state, text []byte, pos, until int) (st
 		case pos >= until:
 			limit, floor = len(text), d.idle(beforeKinds-1)
 		case d.anchored && s < d.idle(beforeNothing):
-			if pos = nextLine(text, pos); text[pos-1] == '\n' {
+			if pos = scan.NextLine(text, pos); text[pos-1] == '\n' {
 				s = d.idle(beforeNothing)
 			}
 			continue
 		case d.anchored:
 			floor = d.idle(beforeNothing - 1)
 		}
-		if s, pos = d.follow(s, text[:limit], pos, floor); pos == limit {
+		from := pos
+		s, pos = d.follow(s, text[:limit], pos, floor)
+		if d.fed += int64(pos-from) + 1; pos == limit {
 			continue
 		}
 		next, size := d.consume(ctx, s, text[pos:])
@@ -175,73 +185,53 @@ func (d *dfa) onWide(ctx context.Context, s state, r rune) state {
 }
 
 // transition builds the state after r. It may be remembered if lasting is true; otherwise
-// the search was cancelled, or a flush has taken s away.
+// the search was cancelled, a flush has taken s away, or one of the two states is loose.
 func (d *dfa) transition(ctx context.Context, s state, r rune) (next state, lasting bool) {
 	if d.work > pollWork {
 		if d.work = 0; ctx.Err() != nil {
 			return cancelled, false
 		}
 	}
-	kind := d.kindOf(r)
-	if d.step(d.keys[int(s)/d.stride], r, kind) {
-		return matched, true
+	if lasting = s != d.loose(); lasting {
+		d.load(d.keys[int(s)/d.stride])
 	}
+	switch {
+	case d.step(r):
+		return matched, lasting
+	case len(d.threads) == 0:
+		return d.idle(d.previous), lasting
+	case d.looseSteps > 0:
+		d.looseSteps--
+		return d.loose(), false
+	}
+	key := d.save()
+	if known, ok := d.states[string(key)]; ok {
+		return known, lasting
+	}
+	if d.used > d.cacheBytes {
+		if d.fed < stateCost*int64(len(d.keys)) {
+			d.looseSteps = looseStepsPerState * len(d.keys)
+		}
+		d.flush()
+		lasting = false
+	}
+	return d.add(string(key)), lasting
+}
+
+// save returns the key of the NFA's state, which is valid until the next call.
+func (d *dfa) save() []byte {
 	slices.Sort(d.threads)
-	d.key = append(d.key[:0], byte(kind))
-	for _, pc := range slices.Compact(d.threads) {
+	d.threads = slices.Compact(d.threads)
+	d.key = append(d.key[:0], byte(d.previous))
+	for _, pc := range d.threads {
 		d.key = binary.LittleEndian.AppendUint32(d.key, pc)
 	}
-	if known, ok := d.states[string(d.key)]; ok {
-		return known, true
-	}
-	full := d.used > d.cacheBytes
-	if full {
-		d.flush()
-	}
-	return d.add(string(d.key)), !full
+	return d.key
 }
 
-// step reports whether a match ends just before r, and leaves in d.threads those that survive r.
-func (d *dfa) step(key string, r rune, kind before) (accepted bool) {
-	outsideWord := func(k before) bool { return !d.wholeWord || k == beforeOther || k == beforeNothing }
-	previous := before(key[0])
-	d.queue, d.threads = d.queue[:0], d.threads[:0]
-	if outsideWord(previous) {
-		d.visit(uint32(d.Start))
-	}
+func (d *dfa) load(key string) {
+	d.previous, d.threads = before(key[0]), d.threads[:0]
 	for i := 1; i < len(key); i += 4 {
-		d.visit(binary.LittleEndian.Uint32([]byte(key[i : i+4])))
-	}
-	holds := syntax.EmptyOpContext(sample[previous], r)
-	for i := 0; i < len(d.queue); i++ { //nolint:intrange // the queue grows
-		switch inst := &d.Inst[d.queue[i]]; inst.Op {
-		case syntax.InstMatch:
-			accepted = outsideWord(kind)
-		case syntax.InstAlt, syntax.InstAltMatch:
-			d.visit(inst.Out)
-			d.visit(inst.Arg)
-		case syntax.InstNop, syntax.InstCapture:
-			d.visit(inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
-				d.visit(inst.Out)
-			}
-		case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
-			if r != endOfLine && inst.MatchRune(r) {
-				d.threads = append(d.threads, inst.Out)
-			}
-		}
-	}
-	for _, pc := range d.queue {
-		d.visited[pc] = false
-	}
-	d.work += len(d.queue)
-	return accepted
-}
-
-func (d *dfa) visit(pc uint32) {
-	if !d.visited[pc] {
-		d.visited[pc] = true
-		d.queue = append(d.queue, pc)
+		d.threads = append(d.threads, binary.LittleEndian.Uint32([]byte(key[i:i+4])))
 	}
 }

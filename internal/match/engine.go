@@ -1,7 +1,6 @@
 package match
 
 import (
-	"bytes"
 	"context"
 	"unicode/utf8"
 
@@ -17,6 +16,7 @@ type engine struct {
 	filter     *filter // nil if there is none
 	dfa        *dfa    // nil until needed
 	cacheBytes int
+	stretches  []*engine // for the expression's stretches; nil until a long line needs them
 }
 
 // A span is about where a match lies. Its end is within the matching line's text, or just after it.
@@ -49,6 +49,22 @@ func (g *engine) find(ctx context.Context, text []byte) (state, span) {
 		s = g.dfa.onByte(ctx, s, '\n')
 	}
 	return s, at
+}
+
+// count returns the number of lines of text that have a match. It may stop short if ctx ends.
+func (g *engine) count(ctx context.Context, text []byte) int {
+	n, pos := 0, 0
+	if f := g.filter; f != nil && f.exact && (!f.strays || f.firstStray(text, 0, len(text)) < 0) {
+		n, pos = f.finder.countLines(text)
+	}
+	for ; pos < len(text); n++ {
+		s, at := g.find(ctx, text[pos:])
+		if s != matched {
+			break
+		}
+		pos = scan.NextLine(text, pos+at.end)
+	}
+	return n
 }
 
 // advance searches text, starting in state s. If text is a piece of a line, the state returned
@@ -90,7 +106,7 @@ func (g *engine) examine(ctx context.Context, s state, text []byte, pos int, c c
 	if reach < min(c.start-pos, unbounded) {
 		start += runeStart(text[pos:], c.start-pos-reach)
 	}
-	if i := scan.LastNewline(text[start:c.start]); i >= 0 {
+	if i := d.lastBarrier(text[start:c.start]); i >= 0 {
 		start += i + 1
 	}
 	if start > pos {
@@ -111,12 +127,4 @@ func runeStart(text []byte, i int) int {
 		}
 	}
 	return i
-}
-
-// nextLine returns the position after the first '\n' at or after pos, or the end of text.
-func nextLine(text []byte, pos int) int {
-	if i := bytes.IndexByte(text[pos:], '\n'); i >= 0 {
-		return pos + i + 1
-	}
-	return len(text)
 }

@@ -3,6 +3,7 @@ package match
 import (
 	"fmt"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,6 +22,7 @@ type filter struct {
 	factor
 	finder      finder
 	strayFinder finder // in use if factor.strays
+	strayLeads  []byte // the bytes that strays begin with
 }
 
 // A candidate is a place that the DFA must look at: text[start:end], and the lead before it.
@@ -40,6 +42,9 @@ func newFilter(tree *syntax.Regexp, wholeWord bool) *filter {
 		spelled := make([]sequence, len(strays))
 		for i := range strays {
 			spelled[i] = new(factor).appendRunes(nil, strays[i:i+1])
+			if lead := string(strays[i])[0]; !slices.Contains(f.strayLeads, lead) {
+				f.strayLeads = append(f.strayLeads, lead)
+			}
 		}
 		f.strayFinder = newFinder(spelled)
 	}
@@ -76,14 +81,18 @@ func (f *filter) next(text []byte, from int) (candidate, bool) {
 
 // firstStray returns a position at or before the first stray in text[from:to], or -1.
 func (f *filter) firstStray(text []byte, from, to int) int {
-	// Skipping ASCII is far cheaper than the finder, unless there is little to skip.
+	// Skipping to a lead byte is far cheaper than the finder, unless there is little to skip.
 	const shortStretch = 64
 	for stretch := shortStretch; from < to; from += stretch {
-		ascii := scan.ASCIIPrefix(text[from:to])
-		if from += ascii; from == to {
+		skipped := 0
+		if len(f.strayLeads) <= 2 {
+			skipped = scan.IndexEither(text[from:to], f.strayLeads[0], f.strayLeads[len(f.strayLeads)-1])
+		}
+		if skipped < 0 {
 			break
 		}
-		if stretch *= 2; ascii > 4*shortStretch {
+		from += skipped
+		if stretch *= 2; skipped > 4*shortStretch {
 			stretch = shortStretch
 		}
 		if at, _ := f.strayFinder.index(text, from, min(to, from+stretch)); at >= 0 {

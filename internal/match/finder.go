@@ -14,8 +14,10 @@ const (
 	reviewMisses = 32
 	// With fewer bytes than this between false alarms, it tries other offsets.
 	poorGap = 2048
-	// With fewer than this, the DFA is faster.
-	hopelessGap = 10
+	// With fewer than this, and gapPerSequence more for each sequence that an alarm makes it
+	// check, the DFA is faster.
+	hopelessGap    = 10
+	gapPerSequence = 3
 )
 
 // A finder searches for a list of sequences. A vector kernel tests a few bytes of each
@@ -28,6 +30,7 @@ type finder struct {
 
 	offsets   [scan.Slots]int
 	bucketed  bool // which of the two kernels is in use
+	complete  bool // the probes test all that there is to test
 	probes    scan.Probes
 	buckets   scan.Buckets
 	bucketEnd [bucketCount + 1]int // bucket b holds sequences[bucketEnd[b]:bucketEnd[b+1]]
@@ -59,6 +62,10 @@ func newFinder(sequences []sequence) finder {
 	}
 	for slot, offset := range offsets {
 		f.aim(slot, offset)
+	}
+	f.complete = !f.bucketed && len(sequences) == 1
+	for i := 0; f.complete && i < len(f.columns); i++ {
+		f.complete = slices.Contains(offsets[:], i) && f.columns[i].widened() == f.columns[i]
 	}
 	return f
 }
@@ -179,6 +186,23 @@ func (f *finder) index(text []byte, from, to int) (start, end int) {
 	return -1, -1
 }
 
+// countLines counts the lines of text[:done] that hold a sequence. Unless it gives up, that is all.
+func (f *finder) countLines(text []byte) (n, done int) {
+	if f.complete {
+		return f.probes.CountLines(text), len(text)
+	}
+	for ; ; n++ {
+		start, end := f.index(text, done, len(text))
+		if start < 0 {
+			return n, len(text)
+		}
+		if start == end {
+			return n, done
+		}
+		done = scan.NextLine(text, end)
+	}
+}
+
 func (f *finder) passed(n int) { f.scanned = min(f.scanned+n, unbounded) }
 
 // check returns the length of a sequence that text starts with, or else an offset at which one failed.
@@ -210,5 +234,9 @@ func (f *finder) review(failedAt int) bool {
 		f.nextSlot = (f.nextSlot + scan.Slots - 1) % scan.Slots
 		f.aim(f.nextSlot, failedAt)
 	}
-	return gap >= hopelessGap
+	checked := len(f.sequences)
+	if f.bucketed {
+		checked /= bucketCount
+	}
+	return gap >= hopelessGap+gapPerSequence*checked
 }

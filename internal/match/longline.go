@@ -1,11 +1,17 @@
 package match
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"regexp/syntax"
+	"slices"
 	"unicode/utf8"
 )
+
+// Each stretch that is kept may cost another pass over a long line.
+const maxStretches, maxStretchesTried = 3, 16
 
 // LongLine reports whether the line whose text is r[start:end] is selected, and about where in
 // r its first match lies. It streams the line through buf, which has at least 64 bytes.
@@ -31,6 +37,11 @@ func (m *Matcher) LongLine(ctx context.Context, r io.ReaderAt, start, end int64,
 
 // stream searches one line piece by piece, carrying the DFA's state across.
 func (g *engine) stream(ctx context.Context, r io.ReaderAt, pos, end int64, buf []byte) (from, to int64, found bool, err error) {
+	if end-pos > int64(len(buf)) {
+		if possible, err := g.hasStretches(ctx, r, pos, end, buf); !possible {
+			return 0, 0, false, err
+		}
+	}
 	s := lineStart
 	for pos < end {
 		if err := ctx.Err(); err != nil {
@@ -48,6 +59,53 @@ func (g *engine) stream(ctx context.Context, r io.ReaderAt, pos, end int64, buf 
 	}
 	d, s := g.automaton(s)
 	return verdict(ctx, d.onByte(ctx, s, '\n'), end-int64(g.expression.shortest), end)
+}
+
+// hasStretches rules out most lines at the speed of a filter. It matters for an expression such
+// as "a.*b", whose DFA would never be idle again after the first "a".
+func (g *engine) hasStretches(ctx context.Context, r io.ReaderAt, pos, end int64, buf []byte) (bool, error) {
+	if g.stretches == nil {
+		for _, e := range g.expression.stretches() {
+			g.stretches = append(g.stretches, newEngine(e, g.cacheBytes/maxStretches))
+		}
+	}
+	for _, stretch := range g.stretches {
+		if _, _, found, err := stretch.stream(ctx, r, pos, end, buf); !found {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// stretchesOf splits a tree at its unbounded parts. It returns the stretches between them that
+// seem rarest, each of which must match somewhere on a line for the tree to.
+func stretchesOf(tree *syntax.Regexp) []*expression {
+	if widthOf(tree).most < unbounded {
+		return nil
+	}
+	var stretches []*expression
+	for row := flatten(nil, tree); len(row) > 0 && len(stretches) < maxStretchesTried; {
+		n := slices.IndexFunc(row, func(part *syntax.Regexp) bool { return widthOf(part).most == unbounded })
+		if n < 0 {
+			n = len(row)
+		}
+		if e := newExpression(concat(row[:n]), false); e.filter != nil {
+			stretches = append(stretches, e)
+		}
+		row = row[min(n+1, len(row)):]
+	}
+	slices.SortStableFunc(stretches, func(a, b *expression) int { return cmp.Compare(a.filter.cost(), b.filter.cost()) })
+	return stretches[:min(len(stretches), maxStretches)]
+}
+
+func flatten(row []*syntax.Regexp, tree *syntax.Regexp) []*syntax.Regexp {
+	if tree.Op != syntax.OpConcat && tree.Op != syntax.OpCapture {
+		return append(row, tree)
+	}
+	for _, sub := range tree.Sub {
+		row = flatten(row, sub)
+	}
+	return row
 }
 
 func verdict(ctx context.Context, s state, from, to int64) (int64, int64, bool, error) {

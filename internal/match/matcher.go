@@ -77,7 +77,7 @@ func (m *Matcher) Find(ctx context.Context, buf []byte, from int) (Hit, bool) {
 }
 
 func lineAround(buf []byte, from, pos int) Hit {
-	hit := Hit{Start: from + scan.LastNewline(buf[from:pos]) + 1, Next: nextLine(buf, pos)}
+	hit := Hit{Start: from + scan.LastNewline(buf[from:pos]) + 1, Next: scan.NextLine(buf, pos)}
 	hit.End = hit.Next
 	if buf[hit.End-1] == '\n' {
 		if hit.End--; hit.End > hit.Start && buf[hit.End-1] == '\r' {
@@ -122,13 +122,7 @@ func (m *Matcher) Count(ctx context.Context, buf []byte) int {
 			n++
 		}
 	default:
-		for ; len(buf) > 0; n++ {
-			s, at := m.driver.find(ctx, buf)
-			if s != matched {
-				break
-			}
-			buf = buf[nextLine(buf, at.end):]
-		}
+		n = m.driver.count(ctx, buf)
 	}
 	return n
 }

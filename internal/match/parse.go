@@ -93,12 +93,16 @@ func (p *parser) literal(text string) *syntax.Regexp {
 	tree := &syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune(text)}
 	if !p.caseSensitive {
 		tree.Flags = syntax.FoldCase
-		var space [4]rune
 		for i, r := range tree.Rune {
-			tree.Rune[i] = slices.Min(appendCases(space[:0], r, tree.Flags))
+			tree.Rune[i] = leastCase(r, tree.Flags)
 		}
 	}
 	return tree
+}
+
+func leastCase(r rune, flags syntax.Flags) rune {
+	var space [4]rune
+	return slices.Min(appendCases(space[:0], r, flags))
 }
 
 // appendCases appends the runes that r stands for in a literal with these flags.

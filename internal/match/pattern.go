@@ -33,11 +33,11 @@ type Pattern struct {
 // An expression is one regexp tree with all that matchers share about it.
 type expression struct {
 	tree      *syntax.Regexp
-	wholeWord bool
-	shortest  int             // no match has fewer bytes
-	filter    *filter         // nil if the tree has no factor
-	program   func() *program // built on first use: most literals never need it
-	locator   func() *locator // likewise
+	shortest  int                  // no match has fewer bytes
+	filter    *filter              // nil if the tree has no factor
+	program   func() *program      // built on first use: most literals never need it
+	locator   func() *locator      // likewise
+	stretches func() []*expression // likewise
 }
 
 // Compile checks a Spec and prepares it for matching.
@@ -71,13 +71,17 @@ func Compile(spec Spec) (*Pattern, error) {
 }
 
 func newExpression(tree *syntax.Regexp, wholeWord bool) *expression {
+	core := tree
+	if !wholeWord {
+		core = trimmed(tree)
+	}
 	return &expression{
 		tree:      tree,
-		wholeWord: wholeWord,
-		shortest:  widthOf(tree).least,
-		filter:    newFilter(tree, wholeWord),
-		program:   sync.OnceValue(func() *program { return newProgram(tree, wholeWord) }),
+		shortest:  widthOf(core).least,
+		filter:    newFilter(core, wholeWord),
+		program:   sync.OnceValue(func() *program { return newProgram(core, wholeWord) }),
 		locator:   sync.OnceValue(func() *locator { return newLocator(tree, wholeWord) }),
+		stretches: sync.OnceValue(func() []*expression { return stretchesOf(core) }),
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rapidread/rapidread/internal/scan"
 )
 
 // endOfLine is fed to the DFA in place of a line's terminator.
@@ -27,6 +29,7 @@ var sample = [beforeKinds]rune{beforeOther: ' ', beforeASCIIWord: 'a', beforeUni
 // A program is an NFA and its alphabet: the classes of runes that it cannot tell apart.
 type program struct {
 	*syntax.Prog
+	trie      *trie // replaces the instructions; nil unless the tree is a list of literals
 	wholeWord bool
 	seesWords bool // it matters whether the previous rune was part of a word
 	anchored  bool // matches begin only at the start of a line
@@ -36,19 +39,26 @@ type program struct {
 	columns [256]uint8
 	stride  int
 	bounds  []rune // sorted; each begins a class outside ASCII
+
+	barriers byteSet // ASCII bytes that no match holds
 }
 
 func newProgram(tree *syntax.Regexp, wholeWord bool) *program {
 	prog, _ := syntax.Compile(tree) // its error is always nil
-	p := &program{Prog: prog, wholeWord: wholeWord, seesWords: wholeWord}
+	p := &program{Prog: prog, trie: newTrie(tree, wholeWord), wholeWord: wholeWord, seesWords: wholeWord}
 	p.anchored = prog.StartCond()&(syntax.EmptyBeginLine|syntax.EmptyBeginText) != 0
 	bounds := map[rune]bool{0: true, utf8.RuneSelf: true}
+	var consumed [utf8.RuneSelf]bool
 	split := func(ranges ...rune) {
 		for i := 0; i < len(ranges); i += 2 {
 			bounds[ranges[i]], bounds[ranges[i+1]+1] = true, true
+			for c := ranges[i]; c <= min(ranges[i+1], utf8.RuneSelf-1); c++ {
+				consumed[c] = true
+			}
 		}
 	}
 	split('\n', '\n', '\r', '\r', '0', '9', 'A', 'Z', '_', '_', 'a', 'z')
+	clear(consumed[:])
 	seen := map[*rune]bool{} // the copies of a repeated class share their ranges
 	for _, inst := range prog.Inst {
 		switch {
@@ -64,6 +74,11 @@ func newProgram(tree *syntax.Regexp, wholeWord bool) *program {
 		}
 	}
 	p.numberClasses(bounds)
+	for c := range byte(utf8.RuneSelf) {
+		if !consumed[c] || c == '\n' {
+			p.barriers.add(c)
+		}
+	}
 	return p
 }
 
@@ -83,6 +98,18 @@ func (p *program) numberClasses(bounds map[rune]bool) {
 		}
 	}
 	slices.Sort(p.bounds)
+}
+
+// lastBarrier returns the index of the last byte of text that no match can hold, or -1.
+func (p *program) lastBarrier(text []byte) int {
+	if p.barriers.size() == 1 {
+		return scan.LastNewline(text)
+	}
+	i := len(text) - 1
+	for i >= 0 && !p.barriers.has(text[i]) {
+		i--
+	}
+	return i
 }
 
 // wideClass numbers the class of a rune that has no column: '\r' or one outside ASCII.

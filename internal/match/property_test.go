@@ -105,6 +105,29 @@ func TestNearMissesAgreeWithOracle(t *testing.T) {
 	}
 }
 
+// Literals over a tiny alphabet overlap in every way, which is what a trie's links are for.
+func TestOverlappingLiteralsAgreeWithOracle(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 150 {
+		letters := []string{"s", " ", "S", "\u017f", "a", "-"}[:2+rng.IntN(5)]
+		word := func(n int) (out string) {
+			for range n {
+				out += letters[rng.IntN(len(letters))]
+			}
+			return out
+		}
+		var text []byte
+		for range 30 {
+			text = append(text, word(rng.IntN(30))+"\n"...)
+		}
+		q := oracle.Query{CaseSensitive: rng.IntN(2) == 0, WholeWord: rng.IntN(3) > 0}
+		for range 1 + rng.IntN(4) {
+			q.Terms = append(q.Terms, word(2+rng.IntN(6)))
+		}
+		checkAgainstOracle(t, compile(t, Spec(q)), q, text)
+	}
+}
+
 func TestMatchesAcrossStrayWindows(t *testing.T) {
 	q := oracle.Query{Terms: []string{"task list"}}
 	p := compile(t, Spec(q))

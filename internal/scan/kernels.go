@@ -10,6 +10,9 @@ func asciiPrefixVector(b []byte) int
 //go:noescape
 func lastNewlineVector(b []byte) int
 
+//go:noescape
+func indexEitherVector(b []byte, c, d byte) int
+
 // probesVector tries each position of b, reading up to p.reach bytes past its end.
 //
 //go:noescape

@@ -1,4 +1,3 @@
-#include "go_asm.h"
 #include "textflag.h"
 
 // In the searching kernels AX is the position and DX the last position at which a vector
@@ -116,144 +115,57 @@ done:
 	MOVQ AX, ret+24(FP)
 	RET
 
-// SLOTS points R8 to R11 at the bytes that the four slots test for position 0.
-#define SLOTS(offsets) \
-	MOVQ (offsets+0)(DI), R8; \
-	MOVQ (offsets+8)(DI), R9; \
-	MOVQ (offsets+16)(DI), R10; \
-	MOVQ (offsets+24)(DI), R11; \
-	ADDQ SI, R8; \
-	ADDQ SI, R9; \
-	ADDQ SI, R10; \
-	ADDQ SI, R11
+#define EITHER(at, out) \
+	VMOVDQU  at(SI)(AX*1), Y2; \
+	VPCMPEQB Y0, Y2, out; \
+	VPCMPEQB Y1, Y2, Y2; \
+	VPOR     Y2, out, out
 
-// PROBE sets the lanes of out whose positions, from AX+at on, pass all four probes.
-#define PROBE(at, out) \
-	VPOR     at(R8)(AX*1), Y0, out; \
-	VPOR     at(R9)(AX*1), Y1, Y10; \
-	VPOR     at(R10)(AX*1), Y2, Y11; \
-	VPOR     at(R11)(AX*1), Y3, Y12; \
-	VPCMPEQB Y4, out, out; \
-	VPCMPEQB Y5, Y10, Y10; \
-	VPCMPEQB Y6, Y11, Y11; \
-	VPCMPEQB Y7, Y12, Y12; \
-	VPAND    Y10, out, out; \
-	VPAND    Y12, Y11, Y11; \
-	VPAND    Y11, out, out
-
-// func probesVector(p *Probes, b []byte) int
-TEXT ·probesVector(SB), NOSPLIT, $0-40
-	MOVQ         p+0(FP), DI
-	MOVQ         b_base+8(FP), SI
-	MOVQ         b_len+16(FP), CX
-	SLOTS(Probes_offsets)
-	VPBROADCASTB (Probes_masks+0)(DI), Y0
-	VPBROADCASTB (Probes_masks+1)(DI), Y1
-	VPBROADCASTB (Probes_masks+2)(DI), Y2
-	VPBROADCASTB (Probes_masks+3)(DI), Y3
-	VPBROADCASTB (Probes_values+0)(DI), Y4
-	VPBROADCASTB (Probes_values+1)(DI), Y5
-	VPBROADCASTB (Probes_values+2)(DI), Y6
-	VPBROADCASTB (Probes_values+3)(DI), Y7
+// func indexEitherVector(b []byte, c, d byte) int
+TEXT ·indexEitherVector(SB), NOSPLIT, $0-40
+	MOVQ         b_base+0(FP), SI
+	MOVQ         b_len+8(FP), CX
+	MOVBLZX      c+24(FP), BX
+	VMOVD        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVBLZX      d+25(FP), BX
+	VMOVD        BX, X1
+	VPBROADCASTB X1, Y1
 	LEAQ         -32(CX), DX
-	LEAQ         -64(CX), DI
+	LEAQ         -128(CX), DI
 	XORL         AX, AX
-	CMPQ         AX, DI
-	JGT          narrow
 	PCALIGN      $32
 
 wide:
-	PROBE(0, Y8)
-	PROBE(32, Y9)
-	VPOR      Y8, Y9, Y10
-	VPMOVMSKB Y10, BX
-	TESTL     BX, BX
-	JNZ       foundWide
-	ADDQ      $64, AX
 	CMPQ      AX, DI
-	JLE       wide
+	JGT       narrow
+	EITHER(0, Y4)
+	EITHER(32, Y5)
+	EITHER(64, Y6)
+	EITHER(96, Y7)
+	VPOR      Y4, Y5, Y4
+	VPOR      Y6, Y7, Y6
+	VPOR      Y4, Y6, Y4
+	VPMOVMSKB Y4, BX
+	TESTL     BX, BX
+	JNZ       narrow
+	SUBQ      $-128, AX
+	JMP       wide
 
 narrow:
 	CMPQ      AX, DX
 	CMOVQGT   DX, AX
-	PROBE(0, Y8)
-	VPMOVMSKB Y8, BX
-	TESTL     BX, BX
-	JNZ       found
+	EITHER(0, Y4)
+	VPMOVMSKB Y4, BX
+	TZCNTL    BX, BX
+	LEAQ      (AX)(BX*1), DI
+	JCC       done
 	ADDQ      $32, AX
 	CMPQ      AX, CX
 	JLT       narrow
+	MOVQ      $-1, DI
+
+done:
 	VZEROUPPER
-	MOVQ      $-1, ret+32(FP)
-	RET
-
-foundWide:
-	VPMOVMSKB Y8, CX
-	SHLQ      $32, BX
-	ORQ       CX, BX
-
-found:
-	TZCNTQ BX, BX
-	ADDQ   BX, AX
-	VZEROUPPER
-	MOVQ   AX, ret+32(FP)
-	RET
-
-// LOOKUP sets each lane of out to the buckets that accept the byte at base+AX.
-#define LOOKUP(base, low, high, out) \
-	VMOVDQU (base)(AX*1), out; \
-	VPSRLW  $4, out, Y12; \
-	VPAND   Y8, out, out; \
-	VPAND   Y8, Y12, Y12; \
-	VPSHUFB out, low, out; \
-	VPSHUFB Y12, high, Y12; \
-	VPAND   Y12, out, out
-
-// func bucketsVector(t *Buckets, b []byte) int
-TEXT ·bucketsVector(SB), NOSPLIT, $0-40
-	MOVQ           t+0(FP), DI
-	MOVQ           b_base+8(FP), SI
-	MOVQ           b_len+16(FP), CX
-	SLOTS(Buckets_offsets)
-	VBROADCASTI128 (Buckets_nibbles+0)(DI), Y0
-	VBROADCASTI128 (Buckets_nibbles+16)(DI), Y1
-	VBROADCASTI128 (Buckets_nibbles+32)(DI), Y2
-	VBROADCASTI128 (Buckets_nibbles+48)(DI), Y3
-	VBROADCASTI128 (Buckets_nibbles+64)(DI), Y4
-	VBROADCASTI128 (Buckets_nibbles+80)(DI), Y5
-	VBROADCASTI128 (Buckets_nibbles+96)(DI), Y6
-	VBROADCASTI128 (Buckets_nibbles+112)(DI), Y7
-	SPLAT(15, X8, Y8)
-	VPXOR          Y9, Y9, Y9
-	LEAQ           -32(CX), DX
-	XORL           AX, AX
-	PCALIGN        $32
-
-next:
-	LOOKUP(R8, Y0, Y1, Y10)
-	LOOKUP(R9, Y2, Y3, Y11)
-	VPAND     Y11, Y10, Y10
-	LOOKUP(R10, Y4, Y5, Y11)
-	VPAND     Y11, Y10, Y10
-	LOOKUP(R11, Y6, Y7, Y11)
-	VPAND     Y11, Y10, Y10
-	VPCMPEQB  Y9, Y10, Y10
-	VPMOVMSKB Y10, BX
-	XORL      $-1, BX
-	JNZ       found
-	ADDQ      $32, AX
-	CMPQ      AX, DX
-	JLE       next
-	CMPQ      AX, CX
-	MOVQ      DX, AX
-	JLT       next
-	VZEROUPPER
-	MOVQ      $-1, ret+32(FP)
-	RET
-
-found:
-	TZCNTL BX, BX
-	ADDQ   BX, AX
-	VZEROUPPER
-	MOVQ   AX, ret+32(FP)
+	MOVQ DI, ret+32(FP)
 	RET

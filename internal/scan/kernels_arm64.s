@@ -91,6 +91,33 @@ found:
 	MOVD R2, ret+24(FP)
 	RET
 
+// func indexEitherVector(b []byte, c, d byte) int
+TEXT ·indexEitherVector(SB), NOSPLIT, $0-40
+	MOVD  b_base+0(FP), R0
+	MOVD  b_len+8(FP), R1
+	MOVBU c+24(FP), R4
+	MOVBU d+25(FP), R5
+	VDUP  R4, V0.B16
+	VDUP  R5, V1.B16
+	MOVD  ZR, R2
+	SUB   $16, R1, R3
+
+next:
+	LOAD(R0, V16)
+	VCMEQ V1.B16, V16.B16, V17.B16
+	VCMEQ V0.B16, V16.B16, V16.B16
+	VORR  V17.B16, V16.B16, V16.B16
+	IF_ANY(found)
+	ADVANCE(next)
+	MOVD  $-1, R2
+	MOVD  R2, ret+32(FP)
+	RET
+
+found:
+	FIRST_LANE
+	MOVD R2, ret+32(FP)
+	RET
+
 // PROBE sets the lanes of out in which the byte at base+R2 passes.
 #define PROBE(base, mask, value, out) \
 	LOAD(base, out); \

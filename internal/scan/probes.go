@@ -7,17 +7,32 @@ import "math/bits"
 const Slots = 4
 
 // Probes finds the positions i at which b[i+offset]|mask == value holds for every slot.
-// A mask of 0x20 ignores the case of a letter. Set every slot before use.
+// A mask of 0x20 ignores the case of a letter. Set every slot before use, the most
+// selective first.
 type Probes struct {
 	offsets       [Slots]int
 	masks, values [Slots]byte
 	reach         int // the greatest offset
+	needed        int // the slots from this one on only repeat earlier ones
 }
 
 // Set makes a slot accept the bytes that differ from value only in the bits of mask.
 func (p *Probes) Set(slot, offset int, mask, value byte) {
 	p.offsets[slot], p.masks[slot], p.values[slot] = offset, mask, value|mask
 	p.reach = greatest(&p.offsets)
+	p.needed = Slots
+	for p.repeats(p.needed - 1) {
+		p.needed--
+	}
+}
+
+func (p *Probes) repeats(slot int) bool {
+	for other := range slot {
+		if p.offsets[other] == p.offsets[slot] && p.masks[other] == p.masks[slot] && p.values[other] == p.values[slot] {
+			return true
+		}
+	}
+	return false
 }
 
 func greatest(offsets *[Slots]int) int { return max(offsets[0], offsets[1], offsets[2], offsets[3]) }
@@ -29,6 +44,27 @@ func (p *Probes) Index(b []byte) int {
 		return probesVector(p, b[:n])
 	}
 	return p.indexPortable(b, n)
+}
+
+// CountLines returns the number of lines in b that have a position whose probes all lie in b
+// and all pass. A line's terminator is one of its positions.
+func (p *Probes) CountLines(b []byte) int {
+	// Searching skips faster, but tallying pays nothing for each line that it counts.
+	const sample, denseGap = 8, 1500
+	count, pos := 0, 0
+	for {
+		i := p.Index(b[pos:])
+		if i < 0 {
+			return count
+		}
+		count, pos = count+1, NextLine(b, pos+i)
+		if n := len(b) - p.reach; vectorized && count > sample+pos/denseGap && pos < n {
+			lines, done, open := probedLinesVector(p, b[pos:n])
+			if count, pos = count+lines, pos+done; open {
+				count, pos = count+1, NextLine(b, pos)
+			}
+		}
+	}
 }
 
 func (p *Probes) indexPortable(b []byte, n int) int {

@@ -72,6 +72,33 @@ func LastNewline(b []byte) int {
 	return bytes.LastIndexByte(b[:n], '\n')
 }
 
+// IndexEither returns the index of the first c or d in b, or -1.
+func IndexEither(b []byte, c, d byte) int {
+	if vectorized && len(b) >= vectorBytes {
+		return indexEitherVector(b, c, d)
+	}
+	i := 0
+	for ; i+8 <= len(b); i += 8 {
+		if x := word(b, i); zeroBytes(x^uint64(c)*everyByte)|zeroBytes(x^uint64(d)*everyByte) != 0 {
+			break
+		}
+	}
+	for ; i < len(b); i++ {
+		if b[i] == c || b[i] == d {
+			return i
+		}
+	}
+	return -1
+}
+
+// NextLine returns the position after the first '\n' at or after pos, or the end of b.
+func NextLine(b []byte, pos int) int {
+	if i := bytes.IndexByte(b[pos:], '\n'); i >= 0 {
+		return pos + i + 1
+	}
+	return len(b)
+}
+
 func word(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
 
 // zeroBytes sets the high bit of exactly those bytes of x that are zero.

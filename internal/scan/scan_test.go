@@ -38,6 +38,8 @@ func checkKernels(t *testing.T, rng *rand.Rand, b []byte) {
 	expect("CountNewlines", CountNewlines(b), len(bytes.Split(b, []byte("\n")))-1)
 	expect("LastNewline", LastNewline(b), bytes.LastIndexByte(b, '\n'))
 	expect("ASCIIPrefix", ASCIIPrefix(b), slices.IndexFunc(append(bytes.Clone(b), 0x80), func(c byte) bool { return c >= 0x80 }))
+	c, d := notable(rng), notable(rng)
+	expect("IndexEither", IndexEither(b, c, d), slices.IndexFunc(b, func(x byte) bool { return x == c || x == d }))
 
 	var p Probes
 	var k Buckets
@@ -81,6 +83,7 @@ func checkKernels(t *testing.T, rng *rand.Rand, b []byte) {
 	index, buckets := k.Index(b)
 	expect("Buckets.Index", index, wantIndex)
 	expect("Buckets.Index's buckets", int(buckets), wantBuckets)
+	checkProbes(t, rng, b)
 }
 
 func TestKernelsAtEveryLengthAndAlignment(t *testing.T) {
@@ -93,6 +96,53 @@ func TestKernelsAtEveryLengthAndAlignment(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Texts of a few letters give the probes every rate of false alarms, and so take the kernel
+// through each of its loops.
+func TestProbesOnLongTexts(t *testing.T) {
+	withEachKernel(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(3, 3))
+		for range 600 {
+			checkProbes(t, rng, make([]byte, rng.IntN(8<<rng.IntN(12))))
+		}
+	})
+}
+
+func checkProbes(t *testing.T, rng *rand.Rand, b []byte) {
+	t.Helper()
+	letters := "\nAa!1bcdefghijklmnopqrstuvwxyz"[rng.IntN(2):][:2+rng.IntN(27)]
+	for i := range b {
+		b[i] = letters[rng.IntN(len(letters))]
+	}
+	var p Probes
+	var offsets [Slots]int
+	var masks, values [Slots]byte
+	distinct := 1 + rng.IntN(Slots)
+	for slot := range Slots {
+		if slot < distinct {
+			offsets[slot], masks[slot], values[slot] = rng.IntN(9), byte(rng.IntN(3)/2)*0x20, letters[rng.IntN(len(letters))]
+		}
+		p.Set(slot, offsets[slot%distinct], masks[slot%distinct], values[slot%distinct])
+	}
+	first, line, lines := -1, 0, map[int]bool{}
+	for i, c := range b {
+		pass := true
+		for slot, offset := range offsets[:distinct] {
+			pass = pass && i+offset < len(b) && b[i+offset]|masks[slot] == values[slot]|masks[slot]
+		}
+		if pass {
+			if lines[line] = true; first < 0 {
+				first = i
+			}
+		}
+		if c == '\n' {
+			line++
+		}
+	}
+	if index, count := p.Index(b), p.CountLines(b); index != first || count != len(lines) {
+		t.Fatalf("%+v on %q: first at %d and %d lines, want %d and %d", p, b, index, count, first, len(lines))
+	}
 }
 
 func TestCountNewlinesDoesNotOverflow(t *testing.T) {
@@ -119,6 +169,8 @@ func fullScans() map[string]func([]byte) {
 		"ASCIIPrefix":   func(b []byte) { ASCIIPrefix(b) },
 		"LastNewline":   func(b []byte) { LastNewline(b) },
 		"Probes":        func(b []byte) { p.Index(b) },
+		"CountLines":    func(b []byte) { p.CountLines(b) },
+		"IndexEither":   func(b []byte) { IndexEither(b, 'x', 'y') },
 		"Buckets":       func(b []byte) { k.Index(b) },
 	}
 }
