@@ -47,7 +47,7 @@ func ParseFormat(s string) (Format, error) {
 	rest, crOnly := strings.CutSuffix(s, crOnlySuffix)
 	f.Compression, f.Encoding, _ = strings.Cut(rest, "/")
 	f.CROnly = crOnly
-	if _, known := codecs[f.Encoding]; !known || !slices.Contains([]string{None, Gzip, Zstd, Bzip2, XZ}, f.Compression) {
+	if codecOf(f.Encoding) == nil || !slices.Contains([]string{None, Gzip, Zstd, Bzip2, XZ}, f.Compression) {
 		return Format{}, fmt.Errorf("unknown text format %q", s)
 	}
 	return f, nil
