@@ -68,8 +68,8 @@ func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view,
 		if w.encoding == asBase64 {
 			opt.Encoding = ""
 		}
-		if v.text, err = source.New(f, opt); err == nil {
-			v.named = cmp.Or(v.named, v.text.Format().Encoding)
+		if v.text, err = source.New(f, opt); err == nil && w.encoding != asBase64 {
+			v.named = v.text.Format().Encoding
 		}
 	case w.encoding == "":
 		var guess text.Guess
