@@ -1,7 +1,5 @@
 package logs
 
-import "encoding/binary"
-
 // daysBefore[m] counts the days of a leap year before month m+1.
 var daysBefore = [13]int{0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366}
 
@@ -15,23 +13,31 @@ func daysToYear(year int) int64 {
 	return int64((year-1970)*365 + (year-1901)/4 - (1970-1901)/4)
 }
 
+// daysTo counts the days from 1970 to a date, or from New Year if it has noYear.
+// It reports whether the date exists.
+func daysTo(year, month, dayOfMonth int) (int64, bool) {
+	if month < 1 || month > 12 || dayOfMonth < 1 {
+		return 0, false
+	}
+	days := int64(daysBefore[month-1] + dayOfMonth - 1)
+	switch {
+	case days >= int64(daysBefore[month]):
+		return 0, false
+	case year == noYear:
+		return days, true
+	case year < firstYear || year > lastYear || days == leapDay && !isLeap(year):
+		return 0, false
+	case days > leapDay && !isLeap(year):
+		days--
+	}
+	return days + daysToYear(year), true
+}
+
 // stamp checks the reading against the calendar.
 func (r *reading) stamp() (Stamp, bool) {
-	if r.month < 1 || r.month > 12 || r.day < 1 || r.hour > 23 || r.minute > 59 || r.second > 60 {
+	days, ok := daysTo(r.year, r.month, r.day)
+	if !ok || r.hour > 23 || r.minute > 59 || r.second > 60 {
 		return Stamp{}, false
-	}
-	days := int64(daysBefore[r.month-1] + r.day - 1)
-	if days >= int64(daysBefore[r.month]) {
-		return Stamp{}, false
-	}
-	if r.year != noYear {
-		if r.year < firstYear || r.year > lastYear || days == leapDay && !isLeap(r.year) {
-			return Stamp{}, false
-		}
-		if days > leapDay && !isLeap(r.year) {
-			days--
-		}
-		days += daysToYear(r.year)
 	}
 	hour := r.hour
 	if r.half != 0 && hour <= 12 {
@@ -44,42 +50,6 @@ func (r *reading) stamp() (Stamp, bool) {
 	wall := days*day + int64(seconds)*second + int64(r.nanos)
 	return Stamp{wall: wall, offset: r.offset, zone: r.zone, noYear: r.year == noYear}, true
 }
-
-// fixedISOBytes is the length of "2026-03-01T14:05:00".
-const fixedISOBytes = 19
-
-// isFixedISO reports whether b begins like "2026-03-01T14:05:00" or "2026/03/01 14:05:00".
-func isFixedISO(b []byte) bool {
-	if len(b) < fixedISOBytes {
-		return false
-	}
-	date, clock := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[11:])
-	return (fits(date, "0000-00-") || fits(date, "0000/00/")) && fits(clock, "00:00:00") &&
-		isDigit(b[8]) && isDigit(b[9]) && (b[10] == 'T' || b[10] == ' ') && !isDigit(byteAt(b, fixedISOBytes))
-}
-
-// fits compares eight bytes at once with a pattern in which 0 stands for any digit.
-func fits(word uint64, pattern string) bool {
-	const ones = 0x0101010101010101
-	want := binary.LittleEndian.Uint64([]byte(pattern))
-	marks := (want ^ '0'*ones + 0x7f*ones) >> 7 & ones // 1 in each byte that is no digit
-	diff := word ^ want
-	return (diff|(diff+0x76*ones+marks*9))&(0x80*ones) == 0
-}
-
-// parseFixedISO is a short cut for the commonest layout. When it fails, parseTime may not.
-func parseFixedISO(b []byte) (Stamp, bool) {
-	if !isFixedISO(b) {
-		return Stamp{}, false
-	}
-	var r reading
-	r.year, r.month, r.day = twoDigits(b)*100+twoDigits(b[2:]), twoDigits(b[5:]), twoDigits(b[8:])
-	r.hour, r.minute, r.second = twoDigits(b[11:]), twoDigits(b[14:]), twoDigits(b[17:])
-	r.suffix, _ = parseSuffix(b[fixedISOBytes:])
-	return r.stamp()
-}
-
-func twoDigits(b []byte) int { return int(b[0]-'0')*10 + int(b[1]-'0') }
 
 // The seconds since 1970 that a number may stand for. Round counters start at 1,000,000,000, and
 // the range is narrow so that few identifiers fall into it.

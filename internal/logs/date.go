@@ -222,10 +222,11 @@ func (r *reading) fromMonthName() bool {
 		return false
 	}
 	r.take(",")
-	if !r.gap() && !r.take("-/") {
+	joined := r.take("-/")
+	if !joined && !r.gap() {
 		return false
 	}
-	if r.number(&r.year, 4, 4) {
+	if r.number(&r.year, 4, 4) || joined && byteAt(r.rest, 2) == ' ' && r.anyYear() {
 		return r.dateEnd() && r.clock()
 	}
 	r.year = noYear

@@ -36,11 +36,15 @@ func (f Format) parseFields(text []byte) (Stamp, bool) {
 	return f.parsePairs(text)
 }
 
+// auditOpener stands before the time in Linux's audit log: msg=audit(1772373906.049:7).
+const auditOpener = "audit("
+
 // parseValue reads a time from the start of a field's value. The field's name vouches for it.
 func (f Format) parseValue(value []byte) (Stamp, bool) {
 	if byteAt(value, 0) == '"' {
 		value = value[1:]
 	}
+	value = bytes.TrimPrefix(value, []byte(auditOpener))
 	if s, ok := parseFixedISO(value); ok {
 		return s, true
 	}
@@ -129,7 +133,9 @@ func (f Format) parsePairs(b []byte) (fallback Stamp, found bool) {
 			return fallback, found
 		}
 		rank := rankOf(b[:n])
-		b = b[n+1:]
+		if b = b[n+1:]; hasPrefix(b, auditOpener) {
+			rank = timeKey
+		}
 		if rank == timeKey || rank == fallbackKey && !found {
 			if s, ok := f.parseValue(b); ok && rank == timeKey {
 				return s, true

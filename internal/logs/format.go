@@ -81,7 +81,7 @@ const (
 // Parse returns the time of a line, given without its terminator.
 func (f Format) Parse(line []byte) (Stamp, bool) {
 	line = line[:min(len(line), ParseBytes)]
-	if s, ok := parseFixedISO(line); ok {
+	if s, ok := parseFixedISO(line[f.isoStart(line):]); ok {
 		return s, true
 	}
 	m := f.find(line)

@@ -51,7 +51,7 @@ func (f Format) findAfterPrefix(line []byte) match {
 		p.style |= styleIndented // not just a right-aligned level
 	}
 	for len(text) > 0 && len(line)-len(text) < prefixBytes && p.style&^f.style == 0 && p.depth <= f.depth {
-		if text[0] == '{' {
+		if text[0] == '{' && !isDigit(byteAt(text, 1)) { // not uWSGI's "{44 vars in 1322 bytes}"
 			return f.fieldsAfter(&p, text)
 		}
 		if separators[text[0]] {
@@ -107,10 +107,10 @@ func (p *prefix) passSeparator(text []byte) int {
 	switch text[0] {
 	case escape:
 		return EscapeLen(text)
-	case '[', '(', '<':
+	case '[', '(', '<', '{':
 		p.brackets++
 		p.labelled = false
-	case ']', ')', '>':
+	case ']', ')', '>', '}':
 		p.brackets = max(p.brackets-1, 0)
 	case ':', '=', '"', '\'':
 		p.labelled = true

@@ -17,15 +17,24 @@ const openingBytes = 48
 
 // An opening is the first bytes of a line, through all that decided its second and its zone.
 type opening struct {
-	words [openingBytes / 8]struct {
-		want   uint64
-		mask   uint64 // the bits that must be equal
-		digits uint64 // 6 in each byte of the fraction: added to 0x3a-0x3f, it changes those bits
-	}
+	words [openingBytes / 8]wordTest
+	long  bool // more than the first four words matter
 	// zoneAt, if not 0, is where a zone might have stood and did not. What stands there instead,
 	// such as a level, varies.
 	zoneAt int
 	known  bool
+}
+
+type wordTest struct {
+	want   uint64
+	mask   uint64 // the bits that must be equal
+	digits uint64 // 6 in each byte of the fraction: added to 0x3a-0x3f, it changes those bits
+}
+
+// diff is 0 if the eight bytes that b begins with pass the test.
+func (w *wordTest) diff(b []byte) uint64 {
+	got := binary.LittleEndian.Uint64(b)
+	return (got ^ w.want | (got + w.digits ^ w.want)) & w.mask
 }
 
 func slotOf(line []byte) int {
@@ -40,10 +49,9 @@ func (l *lastSecond) repeats(line []byte) bool {
 		return false
 	}
 	o, head := &l[slotOf(line)], (*[openingBytes]byte)(line)
-	var diff uint64
-	for i := range o.words {
-		w, got := &o.words[i], binary.LittleEndian.Uint64(head[i*8:])
-		diff |= (got ^ w.want | (got + w.digits ^ w.want)) & w.mask
+	diff := o.words[0].diff(head[:]) | o.words[1].diff(head[8:]) | o.words[2].diff(head[16:]) | o.words[3].diff(head[24:])
+	if o.long {
+		diff |= o.words[4].diff(head[32:]) | o.words[5].diff(head[40:])
 	}
 	if diff != 0 || !o.known {
 		return false
@@ -81,7 +89,7 @@ func (l *lastSecond) remember(f Format, line []byte) {
 		mask[i], digits[i] = 0xf0, 6
 	}
 	o := &l[slotOf(line)]
-	o.known, o.zoneAt = true, zoneAt
+	o.known, o.long, o.zoneAt = true, fixed > 4*8, zoneAt
 	for i := range o.words {
 		w, le := &o.words[i], binary.LittleEndian
 		w.want, w.mask, w.digits = le.Uint64(line[i*8:]), le.Uint64(mask[i*8:]), le.Uint64(digits[i*8:])

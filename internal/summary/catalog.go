@@ -11,7 +11,8 @@ import "github.com/rapidread/rapidread/internal/logs"
 // its lines arrive one by one or a chunk at a time.
 
 const (
-	catalogBytes  = 20 << 20
+	catalogBytes  = 12 << 20
+	graveShare    = 4   // a further quarter is kept for errors
 	templateBytes = 200 // the overhead of a template
 	nodeBytes     = 32  // of a node, in its map
 	recentShapes  = 1 << 16
@@ -75,7 +76,7 @@ func (c *catalog) add(hash uint64, level logs.Level, shape, example []byte, line
 	case t != nil:
 		t.add(lines)
 		c.widen(t, c.tokens)
-	case c.used < c.room:
+	case c.used < c.room, level >= logs.Error && c.used < c.room+c.room/graveShare:
 		t = &template{text: join(c.tokens), example: string(example), level: level, occurrences: lines}
 		c.insert(root, c.tokens, t)
 	default:
@@ -106,7 +107,7 @@ func (c *catalog) find(node uint64, tokens []token) *template {
 }
 
 func (c *catalog) insert(node uint64, tokens []token, t *template) {
-	fanOut := fanOuts[c.used*len(fanOuts)/c.room]
+	fanOut := fanOuts[min(c.used*len(fanOuts)/c.room, len(fanOuts)-1)]
 	for _, token := range tokens {
 		count := c.children[node]
 		child := exactChild(node, token)

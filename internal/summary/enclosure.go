@@ -11,6 +11,8 @@ import (
 // maxEnclosures is how many of a template's enclosures are considered.
 const maxEnclosures = 32
 
+const openers, closers = `"'[(`, `"'])`
+
 // A holder is a template and the insides of its enclosures.
 type holder struct {
 	*template
@@ -25,8 +27,9 @@ func joinEnclosures(templates []*template) []*template {
 			holders = append(holders, &holder{t, insides})
 		}
 	}
-	for i := range maxEnclosures {
-		joinHolders(holders, i, i+1)
+	for i, left := 0, slices.Clone(holders); len(left) > 1; i++ {
+		joinHolders(left, i, i+1)
+		left = slices.DeleteFunc(left, func(h *holder) bool { return len(h.insides) <= i+1 })
 	}
 	joinHolders(holders, 0, maxEnclosures)
 	return slices.DeleteFunc(templates, absorbed)
@@ -74,9 +77,14 @@ func (h *holder) cover(later *holder) {
 // enclosures locates the insides of the outermost quotes and brackets that may be variables.
 func enclosures(text string) []extent {
 	var insides []extent
+	var unclosed [len(openers)]bool // trying these again would take quadratic time
 	for i := 0; i < len(text) && len(insides) < maxEnclosures; i++ {
-		end := closer(text, i)
-		if end < 0 {
+		kind := strings.IndexByte(openers, text[i])
+		if apostrophe := text[i] == '\'' && i > 0 && is(text[i-1], wordByte); kind < 0 || unclosed[kind] || apostrophe {
+			continue
+		}
+		end := closer(text, i, kind)
+		if unclosed[kind] = end < 0; end < 0 {
 			continue
 		}
 		key := strings.TrimRight(text[:i], `":= `)
@@ -91,12 +99,7 @@ func enclosures(text string) []extent {
 }
 
 // closer returns the place of the quote or bracket that closes one at text[open], or -1.
-func closer(text string, open int) int {
-	const openers, closers = `"'[(`, `"'])`
-	kind := strings.IndexByte(openers, text[open])
-	if kind < 0 || text[open] == '\'' && open > 0 && is(text[open-1], wordByte) { // an apostrophe
-		return -1
-	}
+func closer(text string, open, kind int) int {
 	depth := 0
 	for i := open + 1; i < len(text); i++ {
 		switch text[i] {

@@ -34,6 +34,19 @@ func levelOf(shape []byte) logs.Level {
 	return labelledLevel(shape)
 }
 
+// continuationLevel is levelOf for a line inside an entry, where most levels are quoted ones:
+// "Caused by: SQLException: ERROR: ...". Those that count open the line.
+func continuationLevel(shape []byte) logs.Level {
+	shape = bytes.TrimPrefix(shape, []byte("["))
+	if bytes.HasPrefix(shape, []byte("panic: ")) || bytes.HasPrefix(shape, []byte("fatal error: ")) {
+		return logs.Fatal
+	}
+	if n, _ := scanWord(shape); isCapitals(shape[:n]) {
+		return logs.LevelNamed(shape[:n])
+	}
+	return 0
+}
+
 // leadingLevel reads klog's initial or syslog's priority.
 func leadingLevel(shape []byte) logs.Level {
 	if len(shape) < 3 {
@@ -97,11 +110,20 @@ func headerLevel(before, word, after []byte, first bool) logs.Level {
 	case isCapitals(word),
 		(previous == '[' || previous == ':' || previous == '<' || previous == '|') && (next == ']' || next == '>' || next == '|'),
 		previous == '[' && bytes.HasPrefix(after, []byte(" ]")),
-		first && (next == ':' || len(before) > 0 && next == ' '),
+		first && (next == ':' || len(before) > 0 && next == ' ' && isOnlyALevel(word)),
 		next == ':' && endsWith(before, ": "): // "sshd[41]: error: "
 		return level
 	}
 	return 0
+}
+
+// isOnlyALevel is false for the names that could as well begin a sentence, such as "alert".
+func isOnlyALevel(word []byte) bool {
+	switch string(bytes.ToLower(word)) {
+	case "verbose", "debug", "info", "warn", "warning", "error", "fatal":
+		return true
+	}
+	return false
 }
 
 func isCapitals(word []byte) bool {

@@ -54,7 +54,7 @@ func maskWords(buf, line []byte) []byte {
 		switch c := line[i]; {
 		case is(c, wordByte):
 			var all uint8
-			if n, all = scanWord(line[i:]); isVariable(line[i:i+n], all, out) {
+			if n, all = scanWord(line[i:]); isVariable(out, line[i:i+n], line[i+n:], all) {
 				out = appendWild(out)
 			} else {
 				out = append(out, line[i:i+n]...)
@@ -83,11 +83,19 @@ func scanWord(b []byte) (n int, all uint8) {
 	return n, all
 }
 
-// isVariable recognises the variables that have no digit: some ids, parts of dates, and units.
-func isVariable(word []byte, all uint8, before []byte) bool {
+// isVariable recognises the variables that have no digit: some ids and parts of network addresses,
+// mail addresses, parts of dates, and units.
+func isVariable(before, word, after []byte, all uint8) bool {
 	const hexIDBytes = 8 // no English word this long is all a to f
-	if all&nonHex == 0 && (len(word) >= hexIDBytes || endsWith(before, wildWord+":")) {
-		return true
+	if all&nonHex == 0 {
+		inAddress := endsWith(before, wildWord+":") || len(word) == 2 && len(after) > 3 && after[0] == ':' && (after[1] == wild || after[3] == ':')
+		if len(word) >= hexIDBytes || inAddress {
+			return true
+		}
+	}
+	if all&joiner != 0 {
+		at := bytes.IndexByte(word, '@')
+		return at > 0 && bytes.IndexByte(word[at:], '.') > 0 && !endsWith(word, ".service")
 	}
 	switch string(word) {
 	case "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
@@ -111,7 +119,7 @@ func appendWild(shape []byte) []byte {
 		if c == wild {
 			return shape[:i+1]
 		}
-		if c != ' ' && c != ':' && c != ',' && c != '/' {
+		if c != ' ' && c != ':' && c != ',' && c != '/' && c != '~' && c != '#' {
 			break
 		}
 	}

@@ -86,7 +86,7 @@ func (p *Part) Add(line []byte, relLine int64, stamp logs.Stamp, timing Timing) 
 		line = p.plain
 	}
 	p.lines++
-	s := p.shapeOf(line, relLine)
+	s := p.shapeOf(line, relLine, timing)
 	s.count++
 	s.lastLine = relLine
 	if timing != Untimed && p.clock != nil {
@@ -97,16 +97,19 @@ func (p *Part) Add(line []byte, relLine int64, stamp logs.Stamp, timing Timing) 
 	}
 }
 
-func (p *Part) shapeOf(line []byte, relLine int64) *shape {
+func (p *Part) shapeOf(line []byte, relLine int64, timing Timing) *shape {
 	p.numberless = p.masker.maskNumbers(p.numberless, line)
-	hash := xxh3.Hash(p.numberless)
+	hash, level := xxh3.Hash(p.numberless), levelOf
+	if timing == InheritedTime {
+		hash, level = ^hash, continuationLevel
+	}
 	if i, ok := p.byHash[hash]; ok {
 		return &p.shapes[i]
 	}
 	p.byHash[hash] = int32(len(p.shapes))
 	p.masked = maskWords(p.masked, p.numberless)
 	p.shapes = append(p.shapes, shape{
-		hash: hash, firstLine: relLine, level: levelOf(p.masked),
+		hash: hash, firstLine: relLine, level: level(p.masked),
 		text: p.keep(p.masked, maxShapeBytes), example: p.keep(line, p.summary.options.MaxLineBytes),
 	})
 	return &p.shapes[len(p.shapes)-1]

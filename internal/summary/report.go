@@ -81,15 +81,19 @@ func (s *Summary) Report(maxBytes int) Report {
 	if maxBytes > 0 {
 		r.fit(maxBytes)
 	}
+	slices.SortStableFunc(r.Rare, func(a, b Pattern) int { return cmp.Compare(a.Count, b.Count) })
 	return r
 }
 
 func (s *Summary) frequent(templates []*template) []Pattern {
-	return s.firstPatterns(slices.Clone(templates), func(a, b *template) int { return cmp.Compare(b.count, a.count) })
+	templates = slices.Clone(templates)
+	slices.SortStableFunc(templates, func(a, b *template) int { return cmp.Compare(b.count, a.count) })
+	return s.firstPatterns(templates)
 }
 
-// rare lists the templates with one line in 500, or a handful in a short log, or else the least
-// frequent ones. Among equally rare ones, the gravest come first.
+// rare picks from the templates with one line in 500, or a handful in a short log, or else from the
+// least frequent ones. It takes the rarest and the rarest errors in turn, so that a crowd of
+// harmless one-off lines can't hide an error that came twice.
 func (s *Summary) rare(templates []*template) []Pattern {
 	fewest, most := s.lines, int64(0)
 	for _, t := range templates {
@@ -98,13 +102,22 @@ func (s *Summary) rare(templates []*template) []Pattern {
 	templates = slices.DeleteFunc(slices.Clone(templates), func(t *template) bool {
 		return t.count > max(s.lines/500, min(s.lines/20, 5), fewest) || t.count == most && most > 1
 	})
-	return s.firstPatterns(templates, func(a, b *template) int {
+	slices.SortStableFunc(templates, func(a, b *template) int {
 		return cmp.Or(cmp.Compare(a.count, b.count), cmp.Compare(b.level, a.level))
 	})
+	var picked []*template
+	for len(templates) > 0 && len(picked) < s.options.MaxPatterns {
+		i := 0
+		if len(picked)%2 == 1 {
+			i = max(0, slices.IndexFunc(templates, func(t *template) bool { return t.level >= logs.Error }))
+		}
+		picked = append(picked, templates[i])
+		templates = slices.Delete(templates, i, i+1)
+	}
+	return s.firstPatterns(picked)
 }
 
-func (s *Summary) firstPatterns(templates []*template, order func(a, b *template) int) []Pattern {
-	slices.SortStableFunc(templates, order)
+func (s *Summary) firstPatterns(templates []*template) []Pattern {
 	patterns := make([]Pattern, min(len(templates), s.options.MaxPatterns))
 	for i := range patterns {
 		t := templates[i]

@@ -48,7 +48,7 @@ func wordLen(s string) int {
 			inPath = inPath || c == '/'
 			continue
 		}
-		if inQuery := inPath && c == '='; !inQuery && (i == 0 || !strings.HasPrefix(s[i:], "://")) {
+		if inQuery := inPath && c == '='; !inQuery && !strings.HasPrefix(s[i:], "://") {
 			return i
 		}
 	}
