@@ -61,30 +61,30 @@ func (m *Matcher) Find(ctx context.Context, buf []byte, from int) (Hit, bool) {
 				break
 			}
 		}
-		hit := lineAround(buf, from, from+at.end)
-		at = span{from + at.start - hit.Start, from + at.end - hit.Start}
-		selected, stopped := m.confirm(ctx, buf[hit.Start:hit.Next], &at)
+		pos := from + at.end
+		start, next := from+scan.LastNewline(buf[from:pos])+1, scan.NextLine(buf, pos)
+		at = span{from + at.start - start, pos - start}
+		selected, stopped := m.confirm(ctx, buf[start:next], &at)
 		if stopped {
 			break
 		}
 		if selected {
-			hit.MatchStart, hit.MatchEnd = hit.Start+max(at.start, 0), hit.Start+at.end
-			return hit, true
+			return Hit{start, start + textLen(buf[start:next]), next, start + max(at.start, 0), start + at.end}, true
 		}
-		from = hit.Next
+		from = next
 	}
 	return Hit{}, false
 }
 
-func lineAround(buf []byte, from, pos int) Hit {
-	hit := Hit{Start: from + scan.LastNewline(buf[from:pos]) + 1, Next: scan.NextLine(buf, pos)}
-	hit.End = hit.Next
-	if buf[hit.End-1] == '\n' {
-		if hit.End--; hit.End > hit.Start && buf[hit.End-1] == '\r' {
-			hit.End--
+// textLen returns the length of a line without its terminator.
+func textLen(line []byte) int {
+	n := len(line)
+	if line[n-1] == '\n' {
+		if n--; n > 0 && line[n-1] == '\r' {
+			n--
 		}
 	}
-	return hit
+	return n
 }
 
 // confirm applies the other expressions to a line that the driver proposed, and moves at to

@@ -68,14 +68,22 @@ func (p *Probes) CountLines(b []byte) int {
 }
 
 func (p *Probes) indexPortable(b []byte, n int) int {
+	if n <= 0 {
+		return -1
+	}
 	var masks, values [Slots]uint64
 	for slot := range Slots {
 		masks[slot], values[slot] = uint64(p.masks[slot])*everyByte, uint64(p.values[slot])*everyByte
 	}
-	differs := func(slot, i int) uint64 { return (word(b, i+p.offsets[slot]) | masks[slot]) ^ values[slot] }
+	b0, b1, b2, b3 := b[p.offsets[0]:][:n:n], b[p.offsets[1]:][:n:n], b[p.offsets[2]:][:n:n], b[p.offsets[3]:][:n:n]
 	i := 0
-	for ; i+8 <= n; i += 8 {
-		if found := zeroBytes(differs(0, i) | differs(1, i) | differs(2, i) | differs(3, i)); found != 0 {
+	for ; i <= n-8; i += 8 {
+		differs := ((word(b0, i) | masks[0]) ^ values[0]) | ((word(b1, i) | masks[1]) ^ values[1])
+		if zeroBytes(differs) == 0 {
+			continue
+		}
+		differs |= ((word(b2, i) | masks[2]) ^ values[2]) | ((word(b3, i) | masks[3]) ^ values[3])
+		if found := zeroBytes(differs); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}

@@ -99,7 +99,7 @@ func NextLine(b []byte, pos int) int {
 	return len(b)
 }
 
-func word(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
+func word(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i+8]) }
 
 // zeroBytes sets the high bit of exactly those bytes of x that are zero.
 func zeroBytes(x uint64) uint64 {

@@ -1,0 +1,38 @@
+package chunk
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/source"
+)
+
+// Endless stands for the size of a text that is not known until it has been read.
+const Endless = 1 << 62
+
+// ReadText is Read, without the copy if t is in memory.
+func (b *Buffer) ReadText(ctx context.Context, t *source.Text, r Range) (Chunk, error) {
+	if text, ok := t.Bytes(); ok {
+		return Of(text, r), nil
+	}
+	return b.Read(ctx, t, r)
+}
+
+var heads = sync.Pool{New: func() any { return new([logs.SampleBytes]byte) }}
+
+// Times works out how t writes its timestamps. It fails with fault.Time if it has none.
+func Times(t *source.Text) (logs.Format, error) {
+	if text, ok := t.Bytes(); ok {
+		return logs.Detect(text[:min(len(text), logs.SampleBytes)])
+	}
+	head := heads.Get().(*[logs.SampleBytes]byte)
+	defer heads.Put(head)
+	n, err := t.ReadAt(head[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return logs.Format{}, err
+	}
+	return logs.Detect(head[:n])
+}

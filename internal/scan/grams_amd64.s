@@ -1,0 +1,114 @@
+#include "textflag.h"
+
+// Shuffles that spread 16 bytes into gramsAt's inner, middle and outer for 8 positions.
+DATA inner<>+0(SB)/8, $0x8005040380040302
+DATA inner<>+8(SB)/8, $0x8007060580060504
+DATA inner<>+16(SB)/8, $0x8009080780080706
+DATA inner<>+24(SB)/8, $0x800b0a09800a0908
+GLOBL inner<>(SB), RODATA|NOPTR, $32
+
+DATA middle<>+0(SB)/8, $0x0680800205808001
+DATA middle<>+8(SB)/8, $0x0880800407808003
+DATA middle<>+16(SB)/8, $0x0a80800609808005
+DATA middle<>+24(SB)/8, $0x0c8080080b808007
+GLOBL middle<>(SB), RODATA|NOPTR, $32
+
+DATA outer<>+0(SB)/8, $0x8007018080060080
+DATA outer<>+8(SB)/8, $0x8009038080080280
+DATA outer<>+16(SB)/8, $0x800b0580800a0480
+DATA outer<>+24(SB)/8, $0x800d0780800c0680
+GLOBL outer<>(SB), RODATA|NOPTR, $32
+
+#define SPLAT(value, x, y) MOVL $value, AX; VMOVD AX, x; VPBROADCASTD x, y
+
+// The frame is a ring of 8 slots, each 8 word numbers and then 8 masks. A slot is applied to the
+// signature 8 steps after it was filled, so the scalar updates never wait for the multiplications.
+// All 8 word numbers are loaded before the first store: where speculative store bypass is off,
+// as in many virtual machines, a load waits until every earlier store has its address.
+#define UPDATE(lane, word) MOVL (32+4*lane)(R8), AX; ORL AX, (DI)(word*4)
+#define APPLY_SLOT \
+	MOVL 0(R8), BX; MOVL 4(R8), R10; MOVL 8(R8), R11; MOVL 12(R8), R12; \
+	MOVL 16(R8), R13; MOVL 20(R8), R14; MOVL 24(R8), R15; MOVL 28(R8), DX; \
+	UPDATE(0, BX); UPDATE(1, R10); UPDATE(2, R11); UPDATE(3, R12); \
+	UPDATE(4, R13); UPDATE(5, R14); UPDATE(6, R15); UPDATE(7, DX)
+#define NEXT_SLOT ADDQ $64, R8; ANDQ $511, R8; LEAQ (R9)(R8*1), R8
+
+// func addGramsAVX2(s *Signature, text *byte, steps int)
+TEXT ·addGramsAVX2(SB), 0, $1024-24
+	MOVQ s+0(FP), DI
+	MOVQ text+8(FP), SI
+	MOVQ steps+16(FP), CX
+	LEAQ 511(SP), R9
+	ANDQ $-512, R9
+	MOVQ R9, R8
+
+	SPLAT(0x20202020, X15, Y15)
+	SPLAT(0x9E3779B1, X14, Y14)
+	SPLAT(0x85EBCA6B, X13, Y13)
+	SPLAT(0xC2B2AE35, X12, Y12)
+	SPLAT(0x40404040, X11, Y11)
+	SPLAT(31, X10, Y10)
+	SPLAT(1, X9, Y9)
+	SPLAT(0x00400000, X8, Y8)
+	VPXOR Y7, Y7, Y7
+
+clear:
+	VMOVDQA Y7, (R8)
+	VMOVDQA Y7, 32(R8)
+	NEXT_SLOT
+	JNZ clear
+
+step:
+	APPLY_SLOT
+	VBROADCASTI128 (SI), Y0
+	VPOR    Y15, Y0, Y0
+	VPSHUFB inner<>(SB), Y0, Y1
+	VPSHUFB middle<>(SB), Y0, Y2
+	VPSHUFB outer<>(SB), Y0, Y3
+
+	// Y4 is 1 in the lanes that have a numeric 7-gram, and 0 in the others.
+	VPOR     Y1, Y2, Y4
+	VPAND    Y8, Y3, Y5
+	VPOR     Y5, Y4, Y4
+	VPAND    Y11, Y4, Y4
+	VPCMPEQD Y7, Y4, Y4
+	VPAND    Y9, Y4, Y4
+
+	VPMULLD Y14, Y1, Y1
+	VPADDD  Y1, Y2, Y2
+	VPMULLD Y13, Y2, Y2
+	VPADDD  Y2, Y3, Y3
+	VPMULLD Y12, Y3, Y3
+
+	VPSRLD  $21, Y1, Y0
+	VMOVDQA Y0, (R8)
+	VPSRLD  $16, Y1, Y1
+	VPAND   Y10, Y1, Y1
+	VPSLLVD Y1, Y9, Y1
+	VPSRLD  $27, Y2, Y2
+	VPSLLVD Y2, Y9, Y2
+	VPOR    Y2, Y1, Y1
+	VPSRLD  $27, Y3, Y5
+	VPSLLVD Y5, Y4, Y5
+	VPOR    Y5, Y1, Y1
+	VPSRLD  $22, Y3, Y3
+	VPAND   Y10, Y3, Y3
+	VPSLLVD Y3, Y4, Y3
+	VPOR    Y3, Y1, Y1
+	VMOVDQA Y1, 32(R8)
+
+	NEXT_SLOT
+	ADDQ $8, SI
+	DECQ CX
+	JNZ  step
+
+	MOVL $8, CX
+
+drain:
+	APPLY_SLOT
+	NEXT_SLOT
+	DECL CX
+	JNZ  drain
+
+	VZEROUPPER
+	RET

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package scan
+
+func addGramsVector(*Signature, []byte) int { return 0 }

@@ -1,0 +1,123 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	// pageBytes is about one row of a full segment, so checking costs little more than reading.
+	pageBytes    = 1024
+	payloadBytes = pageBytes - 8
+	// flushBytes is how much the writer gathers for one system call.
+	flushBytes = 512 << 10
+)
+
+func pageCheck(payload []byte, id uint64, page int64) uint64 {
+	return xxh3.Hash(payload) ^ (id + uint64(page))
+}
+
+func fileSize(content int64) int64 { return content + (content+payloadBytes-1)/payloadBytes*8 }
+
+// A pageWriter cuts content into pages. It keeps the first error, and drops what follows it.
+type pageWriter struct {
+	w       io.Writer
+	id      uint64
+	page    int64
+	pending []byte // sealed pages, then the payload so far of an open one
+	err     error
+}
+
+func (p *pageWriter) write(content []byte) {
+	for len(content) > 0 {
+		n := min(len(content), payloadBytes-len(p.pending)%pageBytes)
+		p.pending, content = append(p.pending, content[:n]...), content[n:]
+		if len(p.pending)%pageBytes == payloadBytes {
+			p.seal()
+		}
+		if len(p.pending) == flushBytes {
+			p.flush()
+		}
+	}
+}
+
+func (p *pageWriter) seal() {
+	payload := p.pending[len(p.pending)/pageBytes*pageBytes:]
+	p.pending = le.AppendUint64(p.pending, pageCheck(payload, p.id, p.page))
+	p.page++
+}
+
+func (p *pageWriter) flush() {
+	if p.err == nil {
+		_, p.err = p.w.Write(p.pending)
+	}
+	p.pending = p.pending[:0]
+}
+
+func (p *pageWriter) close() error {
+	if len(p.pending)%pageBytes != 0 {
+		p.seal()
+	}
+	p.flush()
+	return p.err
+}
+
+// A pageReader reads a segment's content, and keeps the pages it read last.
+type pageReader struct {
+	segment *Segment
+	start   int64 // of content
+	content []byte
+}
+
+var pageReaders = sync.Pool{New: func() any { return new(pageReader) }}
+
+func (s *Segment) reader() *pageReader {
+	r := pageReaders.Get().(*pageReader)
+	r.segment, r.content = s, r.content[:0]
+	return r
+}
+
+func (r *pageReader) release() {
+	r.segment = nil
+	pageReaders.Put(r)
+}
+
+// read returns n checked bytes of content, valid until the next call. If it has to go to the file,
+// it also fetches up to ahead bytes after them, or before them if ahead is negative.
+func (r *pageReader) read(offset int64, n, ahead int) ([]byte, error) {
+	if offset < r.start || offset+int64(n) > r.start+int64(len(r.content)) {
+		if err := r.load(max(offset+int64(min(ahead, 0)), 0), offset+int64(n+max(ahead, 0))); err != nil {
+			return nil, err
+		}
+		if offset+int64(n) > r.start+int64(len(r.content)) {
+			return nil, r.segment.corrupt("it is cut short")
+		}
+	}
+	return r.content[offset-r.start:][:n], nil
+}
+
+func (r *pageReader) load(from, to int64) error {
+	first := from / payloadBytes
+	size := int((to+payloadBytes-1)/payloadBytes-first) * pageBytes
+	r.start, r.content = first*payloadBytes, slices.Grow(r.content[:0], size)
+	raw := r.content[:size]
+	n, err := r.segment.file.ReadAt(raw, first*pageBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	for at := 0; at < n; at += pageBytes {
+		page := raw[at:min(at+pageBytes, n)]
+		payload := page[:max(len(page)-8, 0)]
+		number := first + int64(at/pageBytes)
+		if len(payload) == 0 || le.Uint64(page[len(payload):]) != pageCheck(payload, r.segment.id, number) {
+			return r.segment.corrupt(fmt.Sprintf("page %d fails its checksum", number))
+		}
+		r.content = append(r.content, payload...) // in place: content never overtakes raw
+	}
+	return nil
+}

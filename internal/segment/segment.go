@@ -1,0 +1,167 @@
+package segment
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"sort"
+
+	"github.com/rapidread/rapidread/internal/logs"
+)
+
+// A Segment is an opened segment file. It is safe for concurrent use. Only its classes and entries
+// are in memory: a few bytes for each block, and 32 for each small file.
+type Segment struct {
+	file   handle
+	id     uint64
+	size   int64
+	weight int64
+	span   logs.Span
+
+	blocks   int
+	blocksAt int64
+	entries  []byte
+	matrices [classes]matrix
+}
+
+type matrix struct {
+	at      int64
+	columns []uint32 // the block in each column
+}
+
+// Open checks the header and tables of the segment at path, which was written with that id.
+func Open(path string, id uint64) (*Segment, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Segment{file: handle{path: path}, id: id, size: info.Size()}
+	if !info.Mode().IsRegular() {
+		return nil, s.corrupt("it is not a regular file")
+	}
+	if err := s.readTables(); err != nil {
+		s.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Segment) readTables() error {
+	r := &pageReader{segment: s} // not pooled: the entries stay in its buffer
+	header, err := r.read(0, headerBytes, 0)
+	if err != nil {
+		return err
+	}
+	if !bytes.HasPrefix(header, []byte(magic)) || le.Uint32(header[4:]) != version {
+		return s.corrupt("its format is unknown")
+	}
+	blocks, entries := int64(le.Uint32(header[8:])), int64(le.Uint32(header[12:]))
+	s.weight, s.span = int64(le.Uint64(header[16:])), logs.DecodeSpan(header[24:])
+	s.blocks, s.blocksAt = int(blocks), headerBytes+blocks+entries*entryBytes
+	at := s.blocksAt + blocks*blockBytes
+	if at > s.size {
+		return s.corrupt("it is cut short")
+	}
+	tables, err := r.read(headerBytes, int(s.blocksAt-headerBytes), 0)
+	if err != nil {
+		return err
+	}
+	if entries > 0 {
+		s.entries = tables[blocks:]
+	}
+	for block, class := range tables[:blocks] {
+		if class >= classes {
+			return s.corrupt("a signature has an unknown size")
+		}
+		s.matrices[class].columns = append(s.matrices[class].columns, uint32(block))
+	}
+	for class := range s.matrices {
+		s.matrices[class].at = at
+		at += int64(rows(class)) * int64(rowBytes(len(s.matrices[class].columns)))
+	}
+	if fileSize(at) != s.size {
+		return s.corrupt("its size is wrong")
+	}
+	return s.checkEntries()
+}
+
+func (s *Segment) checkEntries() error {
+	for rest := s.entries; len(rest) > 0; rest = rest[entryBytes:] {
+		e := decodeEntry(rest)
+		if int64(e.First)+int64(e.Count) > int64(s.blocks) || e.Kind == Unknown || e.Kind > Standalone {
+			return s.corrupt("an entry is out of range")
+		}
+	}
+	return nil
+}
+
+func (s *Segment) corrupt(why string) error {
+	return fmt.Errorf("%w %s: %s", ErrCorrupt, s.file.path, why)
+}
+
+// ID returns the id that the segment was opened with.
+func (s *Segment) ID() uint64 { return s.id }
+
+// Size returns the size of the segment's file.
+func (s *Segment) Size() int64 { return s.size }
+
+// Weight returns the cost of indexing the segment's content again, in bytes of text.
+func (s *Segment) Weight() int64 { return s.weight }
+
+// Blocks returns the number of blocks.
+func (s *Segment) Blocks() int { return s.blocks }
+
+// Release closes the segment's descriptor. Searches that still use the segment reopen it.
+func (s *Segment) Release() { s.file.close() }
+
+// Block returns the i-th block.
+func (s *Segment) Block(i int) (Block, error) {
+	r := s.reader()
+	defer r.release()
+	return r.block(i, 0)
+}
+
+func (r *pageReader) block(i, ahead int) (Block, error) {
+	b, err := r.read(r.segment.blocksAt+int64(i)*blockBytes, blockBytes, ahead)
+	if err != nil {
+		return Block{}, err
+	}
+	return decodeBlock(b), nil
+}
+
+// search returns the first block in [from, to) of which is holds, or to. It must hold of all later ones.
+func (r *pageReader) search(from, to int, is func(Block) bool) (int, error) {
+	var failure error
+	i := sort.Search(to-from, func(i int) bool {
+		b, err := r.block(from+i, 0)
+		if err != nil {
+			failure = err
+		}
+		return err != nil || is(b)
+	})
+	return from + i, failure
+}
+
+func (s *Segment) find(key Key) (Entry, bool) {
+	n := len(s.entries) / entryBytes
+	i := sort.Search(n, func(i int) bool { return !decodeKey(s.entries[i*entryBytes:]).less(key) })
+	if i == n || decodeKey(s.entries[i*entryBytes:]) != key {
+		return Entry{}, false
+	}
+	return decodeEntry(s.entries[i*entryBytes:]), true
+}
+
+// Verify checks every page.
+func (s *Segment) Verify(ctx context.Context) error {
+	r := s.reader()
+	defer r.release()
+	const step = flushBytes / pageBytes * payloadBytes
+	checked := int64(0)
+	for ; fileSize(checked) < s.size && ctx.Err() == nil; checked += int64(len(r.content)) {
+		if _, err := r.read(checked, 1, step-1); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}

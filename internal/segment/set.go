@@ -1,0 +1,137 @@
+package segment
+
+import (
+	"slices"
+
+	"github.com/rapidread/rapidread/internal/osfile"
+	"github.com/rapidread/rapidread/internal/tree"
+)
+
+// A Set is the segments that index the small files of a tree. The nil Set knows no file.
+type Set struct {
+	Root      string
+	Segments  []*Segment
+	OnFailure func(error)
+}
+
+// A Ref is a file's entry in a Set. Its Kind is Unknown if it has none.
+type Ref struct {
+	Entry
+	Segment uint64 // an id and not a pointer, so that a remembered Ref keeps no segment alive
+}
+
+// Find looks up one version of a file.
+func (s *Set) Find(name string, stamp osfile.Stamp) Ref {
+	if s == nil {
+		return Ref{}
+	}
+	key := KeyOf(name, stamp)
+	for _, segment := range s.Segments {
+		if entry, ok := segment.find(key); ok {
+			return Ref{entry, segment.id}
+		}
+	}
+	return Ref{}
+}
+
+// A binding is the Refs of a directory's entries, and the segments that were asked for them.
+type binding struct {
+	refs     []Ref
+	segments []uint64
+}
+
+// Bind returns a Ref for each of dir's entries, or nil for the nil Set. Directories are immutable
+// and outlive a search, so the answer is kept with dir, and only what a refresh of the index
+// can have changed is looked up again.
+func (s *Set) Bind(dir *tree.Dir) []Ref {
+	if s == nil {
+		return nil
+	}
+	old, _ := dir.Memo.Load().(*binding)
+	if old != nil && slices.EqualFunc(old.segments, s.Segments, func(id uint64, g *Segment) bool { return id == g.id }) {
+		return old.refs
+	}
+	fresh := &binding{segments: make([]uint64, len(s.Segments))}
+	for i, segment := range s.Segments {
+		fresh.segments[i] = segment.id
+	}
+	shared := old != nil
+	if shared {
+		fresh.refs = old.refs
+	} else {
+		fresh.refs = make([]Ref, len(dir.Entries))
+	}
+	for i := range dir.Entries {
+		ref := fresh.refs[i]
+		if ref.Kind != Unknown && slices.Contains(fresh.segments, ref.Segment) || dir.Entries[i].Kind != tree.File {
+			continue
+		}
+		if found := s.Find(dir.Entries[i].Name, dir.Entries[i].Stamp); found != ref {
+			if shared {
+				fresh.refs, shared = slices.Clone(fresh.refs), false
+			}
+			fresh.refs[i] = found
+		}
+	}
+	dir.Memo.Store(fresh)
+	return fresh.refs
+}
+
+// A Sieve is a Filter's verdict on all files of a Set.
+type Sieve struct {
+	set        *Set
+	candidates []bitset
+}
+
+// Sieve applies a filter to every segment.
+func (s *Set) Sieve(f *Filter) Sieve {
+	sieve := Sieve{set: s}
+	if s == nil {
+		return sieve
+	}
+	for _, segment := range s.Segments {
+		blocks, err := f.candidates(segment)
+		if err != nil {
+			s.OnFailure(err)
+			blocks = fullBitset(segment.blocks)
+		}
+		sieve.candidates = append(sieve.candidates, blocks)
+	}
+	return sieve
+}
+
+// Passes reports whether a Text file of the set may hold a match.
+func (s Sieve) Passes(ref *Ref) bool {
+	blocks := s.candidates[s.set.position(ref)]
+	if ref.Count == 1 {
+		return blocks.has(int(ref.First))
+	}
+	end := int(ref.First + ref.Count)
+	return blocks.next(int(ref.First), end) < end
+}
+
+func (s *Set) position(ref *Ref) int {
+	for i, segment := range s.Segments {
+		if segment.id == ref.Segment {
+			return i
+		}
+	}
+	panic("segment: a Ref from another Set")
+}
+
+// Cover returns the cover of one of the set's files, or nil.
+func (s *Set) Cover(ref Ref) *Cover {
+	if ref.Kind != Text {
+		return nil
+	}
+	cover := &Cover{Complete: true, Whole: true, TimeFormat: ref.TimeFormat, OnFailure: s.OnFailure}
+	if ref.Count > 0 {
+		part, err := NewPart(s.Segments[s.position(&ref)], int(ref.First), int(ref.Count))
+		if err != nil {
+			s.OnFailure(err)
+			return nil
+		}
+		cover.Parts = []Part{part}
+	}
+	return cover
+}
