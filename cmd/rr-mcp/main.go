@@ -1,0 +1,112 @@
+// Command rr-mcp is Rapidread's MCP server, and its hook for Claude Code.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rapidread/rapidread/internal/hook"
+	"github.com/rapidread/rapidread/internal/mcpserver"
+	"github.com/rapidread/rapidread/internal/mcpserver/tools"
+	"github.com/rapidread/rapidread/internal/parallel"
+	"github.com/rapidread/rapidread/internal/version"
+)
+
+const (
+	// memoryLimit makes the collector work harder before the process nears 256 MiB.
+	memoryLimit = 200 << 20
+	// spareThreads run requests while scans keep every core busy. The system schedules a thread
+	// that wakes at once, whereas Go would let the scan use up its 10 ms first.
+	spareThreads = 2
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)   // a second signal kills
+	signal.Ignore(syscall.SIGPIPE) // a client that has left shows as a failed write
+	if err := newCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "rr-mcp:", err)
+		return 2
+	}
+	return 0
+}
+
+func newCommand() *cobra.Command {
+	var f flags
+	root := &cobra.Command{
+		Use:   "rr-mcp",
+		Short: "Serve tools that page and search huge files and trees, over the Model Context Protocol",
+		Long: `Serve tools that page and search huge files and trees, over the Model Context Protocol.
+
+The tools can read the current directory, and the roots given by -w or else by RR_WORKSPACE.
+RR_TOKEN is the bearer token for sse and http, and is required when --host is not loopback.`,
+		Example:       "  rr-mcp -w /var/log\n  rr-mcp --transport http --port 8000",
+		Version:       version.String(),
+		Args:          refuseArguments,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return serve(cmd, &f) },
+	}
+	f.declare(root)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; see rr-mcp --help", err) })
+	root.AddCommand(&cobra.Command{
+		Use:   "hook",
+		Short: "Answer Claude Code's PostToolUse event with the Read call that allows an edit",
+		// Exit status 2 would block Claude Code, so not even a stray flag is an error.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		Run: func(cmd *cobra.Command, _ []string) {
+			signal.Reset(os.Interrupt, syscall.SIGTERM)
+			hook.Run(cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	})
+	return root
+}
+
+func refuseArguments(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; name a directory with -w, and switch a flag off as --watch=false", args[0])
+	}
+	return nil
+}
+
+func serve(cmd *cobra.Command, f *flags) error {
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	options, err := f.options(cmd, log)
+	if err != nil {
+		return err
+	}
+	tuneRuntime()
+	set, err := tools.Open(options)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	server := mcpserver.New(set, mcpserver.Naming(f.toolNames), log)
+	if f.transport == "stdio" {
+		return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	f.http.SSE, f.http.Token = f.transport == "sse", os.Getenv("RR_TOKEN")
+	listener, err := f.http.Listen()
+	if err != nil {
+		return err
+	}
+	return server.Serve(cmd.Context(), listener, f.http)
+}
+
+func tuneRuntime() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
+	runtime.GOMAXPROCS(parallel.Cores + spareThreads)
+}
