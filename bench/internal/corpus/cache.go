@@ -60,7 +60,7 @@ func (c Cache) Head(l *Log, size int64) (*Log, error) {
 				return err
 			}
 			rest, err := r.ReadBytes('\n')
-			if err == nil || err == io.EOF {
+			if err == nil || errors.Is(err, io.EOF) {
 				_, err = w.Write(rest)
 			}
 			return err

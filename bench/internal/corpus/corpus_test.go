@@ -114,6 +114,23 @@ func TestSurvey(t *testing.T) {
 	}
 }
 
+func TestSurveyReadsAnyLines(t *testing.T) {
+	var text strings.Builder
+	const last = 2*markEvery + 5
+	for n := 1; n <= last; n++ {
+		fmt.Fprintln(&text, n)
+	}
+	s := must(logOf(t, text.String()).Survey())
+	for _, first := range []int64{1, markEvery, markEvery + 1, last - 1} {
+		if got, want := must(s.Read(first, 2)), fmt.Sprintf("%d\n%d\n", first, first+1); got != want {
+			t.Errorf("from line %d: got %q", first, got)
+		}
+	}
+	if got := must(s.Read(last, 9)); got != fmt.Sprintln(last) {
+		t.Errorf("at the end: got %q", got)
+	}
+}
+
 func TestDerivedLogs(t *testing.T) {
 	cache := Cache{t.TempDir(), 1}
 	head := must(cache.Head(logOf(t, "one\ntwo\nthree\n"), 5))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -73,13 +74,40 @@ type Survey struct {
 	// Minutes counts lines by the minute of their ISO 8601 time, such as "2026-03-01T14:05".
 	// A line without a time counts for the entry above it.
 	Minutes map[string]int64
+
+	path  string
+	marks []int64 // the offsets of line 1 and of every markEvery lines after it
+}
+
+const markEvery = 1 << 14
+
+// Read returns up to count lines from line first, which must exist.
+func (s Survey) Read(first int64, count int) (string, error) {
+	f, err := os.Open(s.path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	mark := (first - 1) / markEvery
+	r := bufio.NewReader(io.NewSectionReader(f, s.marks[mark], math.MaxInt64-s.marks[mark]))
+	var text []byte
+	for number := mark*markEvery + 1; number < first+int64(count) && err == nil; number++ {
+		var line []byte
+		if line, err = r.ReadBytes('\n'); number >= first {
+			text = append(text, line...)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return string(text), err
 }
 
 // Survey reads the whole log.
 func (l *Log) Survey() (Survey, error) {
-	s := Survey{Minutes: map[string]int64{}}
+	s := Survey{Minutes: map[string]int64{}, path: l.Path}
 	var minute string
-	var run int64
+	var run, offset int64
 	err := l.read(func(r *bufio.Reader) error {
 		for atStart := true; ; {
 			piece, err := r.ReadSlice('\n')
@@ -88,9 +116,13 @@ func (l *Log) Survey() (Survey, error) {
 					s.Minutes[minute] += run
 					minute, run = string(m), 0
 				}
+				if s.Lines%markEvery == 0 {
+					s.marks = append(s.marks, offset)
+				}
 				s.Lines++
 				run++
 			}
+			offset += int64(len(piece))
 			if err == io.EOF {
 				s.Unterminated = len(piece) > 0 || !atStart
 				return nil

@@ -20,6 +20,18 @@ type Phrases struct {
 	Regexp     string // one that holds a literal
 }
 
+// These queries suit any corpus.
+const (
+	// AbsentID is in none, so a search for it is one whole scan.
+	AbsentID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+	// HardRegexp holds no literal by which to skip text.
+	HardRegexp = `[a-z]{5}[0-9]{12}[xyz]`
+)
+
+// AlarmWords are what a person tries on a log that they don't know.
+var AlarmWords = strings.Fields(`panic fatal segfault deadlock overflow corrupt denied refused unreachable killed
+	aborted violation throttled evicted unhandled crashed leaked starved assertion emergency`)
+
 var referencePhrases = Phrases{
 	Rare:       "checksum mismatch on replica",
 	Occasional: "upstream timeout",

@@ -80,12 +80,6 @@ func (c *Client) send(ctx context.Context, id int64, method string, p params) (r
 	return r, err
 }
 
-// Ping makes the cheapest round trip that there is.
-func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.send(ctx, c.lastID.Add(1), "ping", params{})
-	return err
-}
-
 // Call calls a tool and parses its result. A failed call is an error.
 func (c *Client) Call(ctx context.Context, tool string, args Args) (*Result, error) {
 	r, err := c.send(ctx, c.lastID.Add(1), "tools/call", params{Name: tool, Arguments: &args})

@@ -16,6 +16,9 @@ type Args struct {
 	StartLine     int64  `json:"start_line,omitempty"`
 	MaxLines      int    `json:"max_lines,omitempty"`
 	Offset        int64  `json:"offset,omitempty"`
+	MaxBytes      int    `json:"max_bytes,omitempty"`
+	Action        string `json:"action,omitempty"`
+	Wait          bool   `json:"wait,omitempty"`
 }
 
 // A Result holds the fields that the harness reads, of every tool.
@@ -38,10 +41,11 @@ type Result struct {
 	State      string    `json:"state"`
 }
 
-// A Match comes from rr.search (Path, Line, Text) or rr.search_then_page (MatchLine, Excerpt).
+// A Match comes from rr.search (Path, Line, Offset, Text) or rr.search_then_page (MatchLine, Excerpt).
 type Match struct {
 	Path      string `json:"path"`
 	Line      int64  `json:"line"`
+	Offset    int64  `json:"offset"`
 	Text      string `json:"text"`
 	MatchLine int64  `json:"match_line"`
 	Excerpt   string `json:"excerpt"`
@@ -50,7 +54,6 @@ type Match struct {
 // Stats is a search's account of its work.
 type Stats struct {
 	FilesSelected int    `json:"files_selected"`
-	BytesTotal    int64  `json:"bytes_total"`
 	BytesScanned  int64  `json:"bytes_scanned"`
 	Index         string `json:"index"`
 }
@@ -58,5 +61,4 @@ type Stats struct {
 // A Pattern is one message template of a summary.
 type Pattern struct {
 	Template string `json:"template"`
-	Count    int64  `json:"count"`
 }

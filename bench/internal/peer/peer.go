@@ -85,7 +85,10 @@ func (p *Peer) Command(args ...string) proc.Command {
 
 // Tune times the peers that can either map or read a file, and keeps the faster way for each.
 func (s Set) Tune(ctx context.Context, q Query) error {
-	ways := map[string][][]string{Ripgrep: {{"--mmap"}, {"--no-mmap"}}, Ugrep: {nil, {"--mmap"}}}
+	ways := map[string][][]string{
+		Ripgrep: {{"--mmap"}, {"--no-mmap"}},
+		Ugrep:   {nil, {"--mmap=17179869184"}}, // with no size, it maps only small files
+	}
 	for _, p := range s {
 		best, least := p.FileFlags, time.Duration(math.MaxInt64)
 		for _, flags := range slices.Repeat(ways[p.Name], 2) {

@@ -21,6 +21,7 @@ type Query struct {
 	Limit int  // stop after this many lines, if set
 	Tree  bool
 	Gzip  bool
+	Cold  bool // the file is not in the page cache
 	// CsearchIndex is the file that cindex wrote.
 	CsearchIndex string
 }
@@ -76,6 +77,11 @@ func (p *Peer) Search(q Query) proc.Command {
 		args = p.treeFlags(q.Path)
 	case q.Gzip:
 		args = []string{"-a", "-z"}
+	case q.Cold: // page faults fetch less at a time than reads do
+		args = []string{"-a"}
+		if p.Name == Ripgrep {
+			args = append(args, "--no-mmap")
+		}
 	default:
 		args = append([]string{"-a"}, p.FileFlags...)
 	}
@@ -110,6 +116,11 @@ func (p *Peer) treeFlags(root string) []string {
 		}
 	}
 	return flags
+}
+
+// ListFiles returns the command with which ripgrep lists the files that it searches, each ended by a NUL.
+func (p *Peer) ListFiles(root string) proc.Command {
+	return p.Command(append(p.treeFlags(root), "--no-config", "--files", "--null", root)...)
 }
 
 func (p *Peer) csearch(q Query) proc.Command {

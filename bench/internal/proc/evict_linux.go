@@ -6,6 +6,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Flush writes out the file system that holds path, so that no timing competes with that.
+func Flush(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return unix.Syncfs(int(f.Fd()))
+}
+
 func evict(f *os.File) error {
 	fd := int(f.Fd())
 	var volume unix.Statfs_t

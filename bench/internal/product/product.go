@@ -36,7 +36,7 @@ func Find(dir string) (Binaries, error) {
 	}
 	for _, name := range []string{"rr-mcp", "rr-index", "rr-grep"} {
 		if _, err := exec.LookPath(filepath.Join(dir, name)); err != nil {
-			return "", fmt.Errorf("%s has no program %s; build it there with: go build -o %[1]s/ ./cmd/...", dir, name)
+			return "", fmt.Errorf("%s has no program %s; `go build -o %[1]s/ ./cmd/...` puts it there", dir, name)
 		}
 	}
 	return Binaries(dir), nil

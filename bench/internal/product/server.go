@@ -1,13 +1,14 @@
 package product
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os/exec"
-	"strconv"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
 	"time"
 
 	"github.com/rapidread/rapidread/bench/internal/mcp"
@@ -26,7 +27,26 @@ type Server struct {
 	URL string
 
 	cmd    *exec.Cmd
-	stderr bytes.Buffer
+	stderr transcript
+}
+
+// A transcript can be read while a process writes to it.
+type transcript struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p...)
+	return len(p), nil
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(string(t.text))
 }
 
 func (s *Sandbox) newServer(ctx context.Context, root string, flags []string) *Server {
@@ -51,26 +71,18 @@ func (s *Sandbox) Serve(ctx context.Context, root string, flags ...string) (*Ser
 	})
 }
 
-// ServeHTTP starts rr-mcp on a free loopback port.
+var listeningURL = regexp.MustCompile(`http://127\.0\.0\.1:[0-9]+/mcp`)
+
+// ServeHTTP starts rr-mcp on a loopback port that the server chooses and logs.
 func (s *Sandbox) ServeHTTP(ctx context.Context, root string, flags ...string) (*Server, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return nil, err
-	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	if err := listener.Close(); err != nil {
-		return nil, err
-	}
-	server := s.newServer(ctx, root, append([]string{"--transport", "http", "--host", "127.0.0.1", "--port", port}, flags...))
-	server.URL = "http://127.0.0.1:" + port + "/mcp"
+	server := s.newServer(ctx, root, append([]string{"--transport", "http", "--host", "127.0.0.1", "--port", "0"}, flags...))
 	return server, server.start(ctx, func(ctx context.Context) (*mcp.Client, error) {
-		for {
-			client, err := mcp.OverHTTP(ctx, server.URL)
-			if _, notListening := errors.AsType[*net.OpError](err); !notListening || ctx.Err() != nil {
-				return client, err
+		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+			if server.URL = listeningURL.FindString(server.stderr.String()); server.URL != "" {
+				return mcp.OverHTTP(ctx, server.URL)
 			}
-			time.Sleep(20 * time.Millisecond)
 		}
+		return nil, ctx.Err()
 	})
 }
 
@@ -83,7 +95,7 @@ func (s *Server) start(ctx context.Context, connect func(context.Context) (*mcp.
 	var err error
 	if s.Client, err = connect(ctx); err != nil {
 		s.kill()
-		return fmt.Errorf("start rr-mcp: %w: %s", err, bytes.TrimSpace(s.stderr.Bytes()))
+		return fmt.Errorf("start rr-mcp: %w: %s", err, s.stderr.String())
 	}
 	s.Memory = proc.Watch(s.PID())
 	return nil
@@ -91,6 +103,32 @@ func (s *Server) start(ctx context.Context, connect func(context.Context) (*mcp.
 
 // PID returns the server's process id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
+
+// ErrNoDump means that this system can't make a server list its goroutines.
+var ErrNoDump = errors.New("goroutines can't be counted here")
+
+// Goroutines ends the server with the signal on which Go lists them, and returns the function that
+// started each, but for the runtime's own. It takes the place of Close.
+func (s *Server) Goroutines() ([]string, error) {
+	s.Memory.Stop()
+	if s.cmd.Process.Signal(syscall.SIGQUIT) != nil {
+		s.kill()
+		return nil, ErrNoDump
+	}
+	defer time.AfterFunc(patience, func() { _ = s.cmd.Process.Kill() }).Stop()
+	_ = s.cmd.Wait() // reports only the signal
+	_, dump, ok := strings.Cut(s.stderr.String(), "SIGQUIT")
+	if !ok {
+		return nil, fmt.Errorf("rr-mcp listed no goroutines: %.4000s", s.stderr.String())
+	}
+	var creators []string
+	for line := range strings.Lines(dump) {
+		if rest, ok := strings.CutPrefix(line, "created by "); ok && !strings.HasPrefix(rest, "runtime.") {
+			creators = append(creators, strings.Fields(rest)[0])
+		}
+	}
+	return creators, nil
+}
 
 func (s *Server) kill() {
 	_ = s.cmd.Process.Kill() // it may have ended by itself
@@ -108,7 +146,7 @@ func (s *Server) Close() error {
 	timer := time.AfterFunc(patience, func() { _ = s.cmd.Process.Kill() })
 	defer timer.Stop()
 	if err := s.cmd.Wait(); err != nil {
-		return fmt.Errorf("rr-mcp: %w: %.4000s", err, bytes.TrimSpace(s.stderr.Bytes()))
+		return fmt.Errorf("rr-mcp: %w: %.4000s", err, s.stderr.String())
 	}
 	return err
 }

@@ -1,8 +1,9 @@
-// Package report holds the results of a benchmark run and shows them as Markdown, JSON or SVG.
+// Package report holds the results of a benchmark run and shows them as text, Markdown, JSON or SVG.
 package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -15,23 +16,60 @@ const (
 	Ripgrep   = "rg"
 )
 
-// A Report is one run.
+// A Report is one run, or several merged.
 type Report struct {
-	Command string   `json:"command"`
-	Machine string   `json:"machine"`
-	Peers   []string `json:"peers"`
-	Missing []string `json:"missing_peers"`
-	Method  string   `json:"method"`
-	Corpora []Corpus `json:"corpora"`
+	Commands []string `json:"commands"`
+	Machine  string   `json:"machine"`
+	Peers    []string `json:"peers"`
+	Missing  []string `json:"missing_peers"`
+	Corpora  []Corpus `json:"corpora"`
 }
+
+// Merge adds a later run. Its rows replace those of the same name on the same corpus.
+func (r *Report) Merge(later Report) error {
+	if r.Machine != "" && r.Machine != later.Machine {
+		return fmt.Errorf("the runs are from different machines: %s, and %s", r.Machine, later.Machine)
+	}
+	r.Machine = later.Machine
+	r.Commands, r.Peers, r.Missing = union(r.Commands, later.Commands), union(r.Peers, later.Peers), union(r.Missing, later.Missing)
+	for _, c := range later.Corpora {
+		i := slices.IndexFunc(r.Corpora, func(known Corpus) bool { return known.heading() == c.heading() && known.Growth == c.Growth })
+		if i < 0 {
+			r.Corpora = append(r.Corpora, c)
+			continue
+		}
+		rows := &r.Corpora[i].Rows
+		for _, row := range c.Rows {
+			if j := slices.IndexFunc(*rows, row.sameAs); j >= 0 {
+				(*rows)[j] = row
+			} else {
+				*rows = append(*rows, row)
+			}
+		}
+	}
+	return nil
+}
+
+func union(a, b []string) []string {
+	for _, s := range b {
+		if !slices.Contains(a, s) {
+			a = append(a, s)
+		}
+	}
+	return a
+}
+
+func (r Row) sameAs(other Row) bool { return r.Name == other.Name && r.Cold == other.Cold }
 
 // A Corpus is a log or a tree, and the rows measured on it.
 type Corpus struct {
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
 	Files int    `json:"files"`
-	Note  string `json:"note,omitempty"`
-	Rows  []Row  `json:"rows"`
+	// Growth marks a log that was measured at several sizes, for the table that compares them.
+	Growth bool   `json:"growth,omitempty"`
+	Note   string `json:"note,omitempty"`
+	Rows   []Row  `json:"rows"`
 }
 
 // A Row is one kind of question, put to Rapidread in several configurations and to its peers.
@@ -42,7 +80,6 @@ type Row struct {
 	Ours  []Measurement `json:"ours,omitempty"`
 	Peers []Measurement `json:"peers,omitempty"`
 	Facts []Fact        `json:"facts,omitempty"`
-	Note  string        `json:"note,omitempty"`
 	// A row that was skipped, or that failed, has a reason and no times.
 	Skipped string `json:"skipped,omitempty"`
 	Failed  string `json:"failed,omitempty"`
@@ -60,8 +97,8 @@ type Measurement struct {
 	Runs   int           `json:"runs"`
 	Median time.Duration `json:"median_ns"`
 	P95    time.Duration `json:"p95_ns"`
-	// Capped is true if its first run was stopped at the time cap, which Median then holds.
-	Capped bool `json:"capped,omitempty"`
+	// Killed is true of a peer that was stopped far behind another; Median holds when.
+	Killed bool `json:"killed,omitempty"`
 	// Disagreed counts a peer's runs that were left out because they gave another answer.
 	Disagreed  int    `json:"disagreed,omitempty"`
 	PeakMemory int64  `json:"peak_memory_bytes,omitempty"`

@@ -58,7 +58,7 @@ func (r *Report) SVG() string {
 	y := chartTop
 	for _, corpus := range r.Corpora {
 		rows := slices.DeleteFunc(slices.Clone(corpus.Rows), func(row Row) bool {
-			return row.Cold || len(row.Ours) == 0 || !slices.Contains(charted, row.Name)
+			return corpus.Growth || row.Cold || len(row.Ours) == 0 || !slices.Contains(charted, row.Name)
 		})
 		if len(rows) == 0 {
 			continue
@@ -78,7 +78,7 @@ func (r *Report) SVG() string {
 		`<rect width="%[1]d" height="%[2]d" rx="6" fill="#fff"/>`+"\n%[3]s</svg>\n", chartWidth, y+axisHeight-10, c.String())
 }
 
-func tick(decade int) int { return axisLeft + decade*(axisRight-axisLeft)/decades }
+func tick(decade int) int { return position(axisLeast * time.Duration(math.Pow10(decade))) }
 
 func (c *canvas) grid(top, bottom int) {
 	for decade := range decades + 1 {

@@ -3,27 +3,33 @@ package suite
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 
 	"github.com/rapidread/rapidread/bench/internal/corpus"
+	"github.com/rapidread/rapidread/bench/internal/proc"
 	"github.com/rapidread/rapidread/bench/internal/report"
 )
 
 // indexRace builds the index of a corpus of that size from nothing, beside the peers.
 func (l *lab) indexRace(size int64, peers []contender) *race {
-	builder := contender{name: "rr-index", role: ours, slow: true, run: func(ctx context.Context, _ int) (sample, error) {
+	builder := contender{name: "rr-index", role: ours, run: func(ctx context.Context, _ int) (sample, error) {
 		return l.rebuild(ctx)
 	}}
 	r := &race{lab: l, contenders: append([]contender{builder}, peers...), trials: l.Runs}
 	r.facts = func(row *report.Row) error {
 		inScans(row)
-		n, err := l.withIndex.IndexBytes()
-		row.Facts = append(row.Facts, report.Fact{Value: 100 * float64(n) / float64(size), Unit: "% of the corpus's size"})
-		return err
+		return l.addIndexSize(row, size)
 	}
 	return r
+}
+
+func (l *lab) addIndexSize(row *report.Row, textBytes int64) error {
+	n, err := l.withIndex.IndexBytes()
+	row.Facts = append(row.Facts, report.Fact{Value: 100 * float64(n) / float64(textBytes), Unit: "% of the text's size on disk"})
+	return err
 }
 
 func (l *logLab) buildRace(context.Context) (*race, error) {
@@ -34,7 +40,7 @@ func (l *logLab) buildRace(context.Context) (*race, error) {
 func (l *logLab) growingCopy(ctx context.Context) (*lab, error) {
 	if l.growing == nil {
 		path := filepath.Join(l.scratch, "copy", filepath.Base(l.path))
-		if err := corpus.CopyFile(path, l.path); err != nil {
+		if err := errors.Join(corpus.CopyFile(path, l.path), proc.Flush(l.scratch)); err != nil {
 			return nil, err
 		}
 		lab, err := l.newLab(path, false)
@@ -74,7 +80,7 @@ func (l *logLab) appendRace(ctx context.Context) (*race, error) {
 		usage, err := lab.withIndex.Index(ctx, lab.path)
 		return sample{elapsed: usage.Elapsed, peak: usage.Peak}, err
 	}}
-	r := &race{lab: lab, contenders: []contender{catchUp}, trials: l.Runs, distinct: true, before: lab.appendMiB}
+	r := &race{lab: lab, contenders: []contender{catchUp}, trials: l.Queries, distinct: true, before: lab.appendMiB}
 	r.facts = func(row *report.Row) error {
 		row.Facts = append(row.Facts, report.Fact{Value: 100 * float64(row.Ours[0].Median) / float64(lab.build), Unit: "% of a build"})
 		return nil
@@ -90,6 +96,7 @@ func (l *lab) changeRace(shape shape, trials int, change func(trial int) error) 
 	}
 	r := l.searchRace(l.askEach(shape, false, ids)...)
 	r.trials, r.distinct, r.before = trials, true, change
+	slow(r.contenders[1:]...) // the edit is no news to those that scan
 	return r
 }
 

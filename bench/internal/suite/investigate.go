@@ -12,6 +12,7 @@ import (
 	"github.com/rapidread/rapidread/bench/internal/corpus"
 	"github.com/rapidread/rapidread/bench/internal/mcp"
 	"github.com/rapidread/rapidread/bench/internal/peer"
+	"github.com/rapidread/rapidread/bench/internal/proc"
 	"github.com/rapidread/rapidread/bench/internal/report"
 )
 
@@ -28,8 +29,8 @@ func (l *logLab) minuteRace(context.Context) (*race, error) {
 	}
 	var minutes []string
 	var prefixes questions
-	for trial := range l.Runs {
-		minute := all[(2*trial+1)*len(all)/(2*l.Runs)]
+	for trial := range l.Queries {
+		minute := all[(2*trial+1)*len(all)/(2*l.Queries)]
 		q := l.ask(count, true, minute) // as a regexp, so that its case counts
 		minutes, prefixes = append(minutes, minute), append(prefixes, q)
 	}
@@ -50,8 +51,9 @@ func (l *logLab) minuteRace(context.Context) (*race, error) {
 	truth := contender{name: "a plain count", role: witness, run: func(_ context.Context, trial int) (sample, error) {
 		return sample{answer: answer{total: survey.Minutes[minutes[trial]]}}, nil
 	}}
-	contenders := slices.Concat(ours, []contender{truth}, prefixes.putTo(l.Peers.Only(peer.Ripgrep, peer.Ugrep), yardstick))
-	return &race{lab: l.lab, contenders: contenders, trials: l.Runs, distinct: true}, nil
+	ours[1].slow = true
+	contenders := slices.Concat(ours, []contender{truth}, slow(prefixes.putTo(l.Peers.Only(peer.Ripgrep, peer.Ugrep), yardstick)...))
+	return &race{lab: l.lab, contenders: contenders, trials: l.Queries, distinct: true}, nil
 }
 
 func (l *logLab) summaryRace(context.Context) (*race, error) {
@@ -68,7 +70,6 @@ func (l *logLab) summaryRace(context.Context) (*race, error) {
 		}
 		return err
 	})
-	ours[0].slow, ours[1].slow = true, true
 	r := &race{lab: l.lab, contenders: slices.Concat(ours, []contender{known(survey.Lines)}, l.ripgrepScan()), trials: l.Runs}
 	r.facts = func(row *report.Row) error {
 		inScans(row)
@@ -93,18 +94,17 @@ func inScans(row *report.Row) {
 
 // clientsRace times a burst of lookups until the last is answered. The peer gets a process for each.
 func (l *logLab) clientsRace(context.Context) (*race, error) {
-	const clients, mostBursts = 16, 3
-	bursts := min(l.Runs, mostBursts)
-	ids, err := l.sample(l.log, corpus.UUID, clients*bursts)
+	const clients = 16
+	ids, err := l.sample(l.log, corpus.UUID, clients)
 	if err != nil {
 		return nil, err
 	}
 	qs := l.askEach(lookup, false, ids)
-	burst := func(trial int, s *sample, one func(question, *sample) error) error {
+	burst := func(s *sample, one func(question, *sample) error) error {
 		var group errgroup.Group
 		var parts [clients]sample
 		for i := range parts {
-			group.Go(func() error { return one(qs.at(trial*clients+i), &parts[i]) })
+			group.Go(func() error { return one(qs.at(i), &parts[i]) })
 		}
 		err := group.Wait()
 		for _, part := range parts {
@@ -115,15 +115,14 @@ func (l *logLab) clientsRace(context.Context) (*race, error) {
 		}
 		return err
 	}
-	contenders := l.bothWays(func(ctx context.Context, c client, trial int, s *sample) error {
-		return burst(trial, s, func(q question, part *sample) error { return q.put(ctx, c, part) })
+	contenders := l.bothWays(func(ctx context.Context, c client, _ int, s *sample) error {
+		return burst(s, func(q question, part *sample) error { return q.put(ctx, c, part) })
 	})
-	contenders[1].slow = true
-	for _, p := range l.Peers.Greps().First() {
-		contenders = append(contenders, contender{name: p.Name, role: rival, run: func(ctx context.Context, trial int) (sample, error) {
+	for _, p := range l.Peers.Only(peer.Ripgrep, peer.Ugrep) {
+		contenders = append(contenders, contender{name: p.Name, role: rival, run: func(ctx context.Context, _ int) (sample, error) {
 			var s sample
 			start := time.Now()
-			err := burst(trial, &s, func(q question, part *sample) (err error) {
+			err := burst(&s, func(q question, part *sample) (err error) {
 				*part, err = execute(ctx, p.Search(q.Query), q.parse)
 				return err
 			})
@@ -131,7 +130,7 @@ func (l *logLab) clientsRace(context.Context) (*race, error) {
 			return s, err
 		}})
 	}
-	return &race{lab: l.lab, contenders: contenders, trials: bursts, distinct: true}, nil
+	return &race{lab: l.lab, contenders: contenders, trials: l.Runs}, nil
 }
 
 // gzipRace has a grep of the plain text check every answer, as decompressing for each takes minutes.
@@ -158,6 +157,12 @@ func (l *logLab) gzipRace(context.Context) (*race, error) {
 	}
 	ours := lab.bothWays(qs.call)
 	ours[1].slow = true
-	contenders := slices.Concat(ours, checks.putTo(l.Peers.Greps().First(), witness), qs.putTo(l.Peers.Only(peer.Ripgrep, peer.Ugrep), rival))
-	return &race{lab: lab, contenders: contenders, trials: len(qs), distinct: true}, nil
+	rivals := slow(qs.putTo(l.Peers.Only(peer.Ripgrep, peer.Ugrep), rival)...)
+	contenders := slices.Concat(ours, checks.putTo(l.Peers.Greps().First(), witness), rivals)
+	r := &race{lab: lab, contenders: contenders, trials: len(qs), distinct: true}
+	r.facts = func(row *report.Row) error {
+		row.Facts = append(row.Facts, report.Fact{Value: lab.build.Seconds(), Unit: "s to index"})
+		return lab.addIndexSize(row, plain.Size)
+	}
+	return r, proc.Flush(path)
 }

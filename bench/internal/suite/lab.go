@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rapidread/rapidread/bench/internal/corpus"
 	"github.com/rapidread/rapidread/bench/internal/mcp"
 	"github.com/rapidread/rapidread/bench/internal/proc"
 	"github.com/rapidread/rapidread/bench/internal/product"
@@ -88,7 +89,7 @@ func (l *lab) server(ctx context.Context, s setup) (*product.Server, error) {
 	l.servers[s] = server
 	if l.tree && !l.cold {
 		// The first search of a tree lists it and sets up the watches. Rows are about those after it.
-		_, err = server.Call(ctx, "rr.search", mcp.Args{Path: l.path, Query: absentID, TimeoutMS: noTimeout})
+		_, err = server.Call(ctx, "rr.search", mcp.Args{Path: l.path, Query: corpus.AbsentID, TimeoutMS: noTimeout})
 	}
 	return server, err
 }

@@ -3,7 +3,6 @@ package suite
 import (
 	"context"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/rapidread/rapidread/bench/internal/corpus"
@@ -27,13 +26,6 @@ func (s *session) newLogLab(log *corpus.Log) (*logLab, error) {
 	return &logLab{lab: lab, log: log, phrases: phrases, survey: sync.OnceValues(log.Survey)}, err
 }
 
-// alarmWords are what a person tries on a log that they don't know.
-var alarmWords = strings.Fields(`panic fatal segfault deadlock overflow corrupt denied refused unreachable killed
-	aborted violation throttled evicted unhandled crashed leaked starved assertion emergency`)
-
-// hardRegexp holds no literal, so no filter spares the automaton a byte.
-const hardRegexp = `[a-z]{5}[0-9]{12}[xyz]`
-
 var logRows = []entry[*logLab]{
 	{"build", "Build the index", (*logLab).buildRace},
 	{"uuid", "UUID", identifiers(corpus.UUID)},
@@ -53,11 +45,11 @@ var logRows = []entry[*logLab]{
 	{"accented", "Accented word in capitals, count", literal(count, func(p corpus.Phrases) string { return p.Accented })},
 	{"ideographs", "Chinese text, count", literal(count, func(p corpus.Phrases) string { return p.Ideographs })},
 	{"any-word", "Any of 20 words, count", func(l *logLab, _ context.Context) (*race, error) {
-		return l.searchRace(l.ask(count, false, alarmWords...)), nil
+		return l.searchRace(l.ask(count, false, corpus.AlarmWords...)), nil
 	}},
 	{"any-id", "Any of 20 UUIDs, all hits", (*logLab).anyIDRace},
 	{"regexp-literal", "Regexp with a literal, count", phrase(count, true, func(p corpus.Phrases) string { return p.Regexp })},
-	{"regexp-hard", "Regexp with no literal, count", phrase(count, true, func(corpus.Phrases) string { return hardRegexp })},
+	{"regexp-hard", "Regexp with no literal, count", phrase(count, true, func(corpus.Phrases) string { return corpus.HardRegexp })},
 	{"newest", "Newest 30 hits", literal(lastPage, func(p corpus.Phrases) string { return p.Occasional })},
 	{"search-walk", "Every page of a search", literal(allLines, func(p corpus.Phrases) string { return p.Occasional })},
 	{"minute", "One minute's lines, count", (*logLab).minuteRace},
@@ -102,7 +94,7 @@ func (l *logLab) tokenRace(ctx context.Context) (*race, error) {
 }
 
 func (l *logLab) anyIDRace(context.Context) (*race, error) {
-	ids, err := l.sample(l.log, corpus.UUID, len(alarmWords))
+	ids, err := l.sample(l.log, corpus.UUID, len(corpus.AlarmWords))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +38,7 @@ func (l *logLab) deepLinesRace(context.Context) (*race, error) {
 	}
 	// Each trial reads other lines, within 1% of the same depth.
 	depth := min(deepest, survey.Lines*97/100)
-	start := func(trial int) int64 { return 1 + depth + depth/100*int64(trial)/int64(l.Runs) }
+	start := func(trial int) int64 { return 1 + depth + depth/100*int64(trial)/int64(l.Queries) }
 	ours := l.firstCalls(func(ctx context.Context, c client, trial int, s *sample) error {
 		result, err := c.Call(ctx, "rr.read_lines", mcp.Args{Path: l.path, StartLine: start(trial), MaxLines: lines})
 		if err == nil {
@@ -45,16 +46,22 @@ func (l *logLab) deepLinesRace(context.Context) (*race, error) {
 		}
 		return err
 	})
+	ours[1].slow = true
+	numbered := func(trial int, text string) answer {
+		var a answer
+		for row := range strings.Lines(text) {
+			a.lines = append(a.lines, newLine("", start(trial)+int64(len(a.lines)), row))
+		}
+		return a
+	}
+	truth := contender{name: "a plain read", role: witness, run: func(_ context.Context, trial int) (sample, error) {
+		text, err := survey.Read(start(trial), lines)
+		return sample{answer: numbered(trial, text)}, err
+	}}
 	sed := l.tool(peer.Sed, func(trial int) []string {
 		return []string{"-n", fmt.Sprintf("%d,%dp;%[2]dq", start(trial), start(trial)+lines-1), l.path}
-	}, func(trial int, out string) (answer, error) {
-		var a answer
-		for text := range strings.Lines(out) {
-			a.lines = append(a.lines, newLine("", start(trial)+int64(len(a.lines)), text))
-		}
-		return a, nil
-	})
-	return &race{lab: l.lab, contenders: append(ours, sed...), trials: l.Runs, distinct: true}, nil
+	}, func(trial int, out string) (answer, error) { return numbered(trial, out), nil })
+	return &race{lab: l.lab, contenders: slices.Concat(ours, []contender{truth}, slow(sed...)), trials: l.Queries, distinct: true}, nil
 }
 
 // tailRace is run against wc, because numbering the last lines means counting all of them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rapidread/rapidread/bench/internal/report"
@@ -22,7 +23,7 @@ const (
 type contender struct {
 	name string
 	role role
-	// slow makes one of ours keep to the time budget even where each trial asks something new.
+	// slow makes it keep to the time budget even where each trial asks something new.
 	slow bool
 	run  func(ctx context.Context, trial int) (sample, error)
 }
@@ -48,25 +49,43 @@ type race struct {
 	facts func(*report.Row) error
 }
 
-// Limits keep slow contenders from taking hours.
-type Limits struct {
-	// Budget is the time in one row after which a contender is not run again.
-	Budget time.Duration
-	// Cap is the time after which a peer is killed. The peer that checks our answers has none.
-	Cap time.Duration
-}
+const (
+	// leastRuns gives a true median. A contender may take that many budgets to reach it.
+	leastRuns = 3
+	// coldTrials is small because each reads the corpus from disk.
+	coldTrials = 3
 
-// leastOwnRuns gives each of ours a true median, whatever the budget.
-const leastOwnRuns = 3
+	// A peer is run no more once its best time is this many times the leading peer's median:
+	// after any run, and after leastRuns.
+	farBehind, behind = 1.5, 1.15
+	// A peer is killed when it has taken hopeless times the leading peer's median, but never
+	// before leastPatience. Ripgrep, the unit of the ratios, is always left to finish.
+	hopeless      = 2
+	leastPatience = 1500 * time.Millisecond
+)
+
+// chill shortens the race for a cold cache. No run helps the next there, so one question will do.
+func (r *race) chill() {
+	r.trials = min(r.trials, coldTrials)
+	if r.before != nil {
+		return
+	}
+	r.distinct = false
+	for i, c := range r.contenders {
+		r.contenders[i].run = func(ctx context.Context, _ int) (sample, error) { return c.run(ctx, 0) }
+	}
+}
 
 // A runner is a contender with its record in this race.
 type runner struct {
 	contender
 	samples   []sample
 	spent     time.Duration
-	capped    bool
+	killedAt  time.Duration // 0 unless it was
 	disagreed int
 }
+
+func (r *runner) isPeer() bool { return r.role == rival || r.role == yardstick }
 
 func (r *runner) times() []time.Duration {
 	var times []time.Duration
@@ -79,15 +98,15 @@ func (r *runner) times() []time.Duration {
 // A heat is a race under way.
 type heat struct {
 	*race
-	Limits
+	budget  time.Duration
 	runners []*runner
 	// judge's answers are the right ones: the first witness or rival, or else the last of ours.
 	judge *runner
 	want  answer
 }
 
-func (r *race) run(ctx context.Context, limits Limits, row *report.Row) error {
-	h := &heat{race: r, Limits: limits}
+func (r *race) run(ctx context.Context, budget time.Duration, row *report.Row) error {
+	h := &heat{race: r, budget: budget}
 	for _, c := range r.contenders {
 		next := &runner{contender: c}
 		h.runners = append(h.runners, next)
@@ -107,53 +126,77 @@ func (r *race) run(ctx context.Context, limits Limits, row *report.Row) error {
 	return nil
 }
 
+// lead returns the median of the fastest peer that has given a right answer, or 0.
+func (h *heat) lead() time.Duration {
+	var medians []time.Duration
+	for _, r := range h.runners {
+		if r.isPeer() && len(r.samples) > 0 {
+			medians = append(medians, report.Median(r.times()))
+		}
+	}
+	if medians == nil {
+		return 0
+	}
+	return slices.Min(medians)
+}
+
+func (h *heat) beaten(r *runner) bool {
+	if !r.isPeer() || len(r.samples) == 0 {
+		return false
+	}
+	lag := float64(slices.Min(r.times())) / float64(h.lead())
+	return lag > farBehind || lag > behind && len(r.samples) >= leastRuns
+}
+
 // due says whether the runner takes part in the next trial.
 func (h *heat) due(r *runner) bool {
 	switch {
-	case r.capped:
+	case r.spent == 0, h.distinct && r == h.judge:
+		return true
+	case r.killedAt > 0, r.role == witness, h.beaten(r):
 		return false
-	case r.spent == 0:
+	case r.spent < h.budget, len(r.samples) < leastRuns && r.spent < leastRuns*h.budget:
 		return true
-	case r.role == witness:
-		return h.distinct
-	case r.spent < h.Budget:
-		return true
-	case h.distinct && r == h.judge:
-		return true
-	case r.role == ours:
-		return !r.slow && (h.distinct || len(r.samples) < leastOwnRuns)
 	}
-	// The peer to beat is measured as thoroughly as we are.
-	return h.distinct && h.judge.role == rival && len(r.samples) > 0 && report.Median(r.times()) < report.Median(h.judge.times())
+	// We and the peer to beat answer every one of the different questions.
+	return h.distinct && !r.slow && len(r.samples) > 0
 }
 
+// trial runs ours first, so that nothing stands between a change to the corpus and our search.
 func (h *heat) trial(ctx context.Context, trial int) error {
 	if h.before != nil {
 		if err := h.before(trial); err != nil {
 			return err
 		}
 	}
-	samples := map[*runner]sample{}
-	for _, r := range h.runners {
-		if !h.due(r) {
-			continue
+	judged := slices.Index(h.runners, h.judge) + 1
+	if err := h.runGroup(ctx, trial, h.runners[:judged]); err != nil {
+		return err
+	}
+	for i := judged; i < len(h.runners); i++ {
+		if err := h.runGroup(ctx, trial, h.runners[i:i+1]); err != nil {
+			return err
 		}
-		s, err := h.runOnce(ctx, r, trial)
-		if err != nil {
+	}
+	return nil
+}
+
+// runGroup runs those that are due, and then checks their answers against the judge's latest.
+func (h *heat) runGroup(ctx context.Context, trial int, group []*runner) error {
+	group = slices.DeleteFunc(slices.Clone(group), func(r *runner) bool { return !h.due(r) })
+	samples := make([]sample, len(group))
+	for i, r := range group {
+		var err error
+		if samples[i], err = h.runOnce(ctx, r, trial); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		if !r.capped {
-			samples[r] = s
+		if r == h.judge {
+			h.want = samples[i].answer
 		}
 	}
-	if s, ok := samples[h.judge]; ok {
-		h.want = s.answer
-	}
-	for _, r := range h.runners {
-		if s, ok := samples[r]; ok {
-			if err := h.record(r, s); err != nil {
-				return fmt.Errorf("in trial %d, %w", trial+1, err)
-			}
+	for i, r := range group {
+		if err := h.record(r, samples[i]); err != nil {
+			return fmt.Errorf("in trial %d, %w", trial+1, err)
 		}
 	}
 	return nil
@@ -165,14 +208,17 @@ func (h *heat) runOnce(ctx context.Context, r *runner, trial int) (sample, error
 			return sample{}, err
 		}
 	}
-	if r.role != ours && r != h.judge {
+	var patience time.Duration
+	if lead := h.lead(); r.isPeer() && r != h.judge && r.name != report.Ripgrep && lead > 0 && len(r.samples) == 0 {
+		patience = max(hopeless*lead, leastPatience)
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, h.Cap)
+		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
 	s, err := r.run(ctx, trial)
 	r.spent += max(s.elapsed, 1)
-	if r.capped = errors.Is(err, context.DeadlineExceeded) && r.role != ours && r != h.judge; r.capped {
+	if patience > 0 && errors.Is(err, context.DeadlineExceeded) {
+		r.killedAt = patience
 		return s, nil
 	}
 	return s, err
@@ -182,6 +228,7 @@ func (h *heat) runOnce(ctx context.Context, r *runner, trial int) (sample, error
 func (h *heat) record(r *runner, s sample) error {
 	difference := s.answer.difference(h.want)
 	switch {
+	case r.killedAt > 0:
 	case difference == "" || r.role == yardstick:
 		s.answer = answer{}
 		r.samples = append(r.samples, s)
@@ -196,8 +243,8 @@ func (h *heat) record(r *runner, s sample) error {
 func (h *heat) sumUp(row *report.Row) {
 	for _, r := range h.runners {
 		m := r.measurement()
-		if m.Capped = r.capped && m.Runs == 0; m.Capped {
-			m.Median = h.Cap
+		if m.Killed = r.killedAt > 0; m.Killed {
+			m.Median = r.killedAt
 		}
 		switch r.role {
 		case ours:
@@ -205,9 +252,6 @@ func (h *heat) sumUp(row *report.Row) {
 		case rival, yardstick:
 			row.Peers = append(row.Peers, m)
 		}
-	}
-	if h.judge.role == ours && len(row.Ours) > 1 {
-		row.Note = "no peer was found, so Rapidread's answers were checked only against each other"
 	}
 	row.Compare()
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rapidread/rapidread/bench/internal/corpus"
 	"github.com/rapidread/rapidread/bench/internal/mcp"
 	"github.com/rapidread/rapidread/bench/internal/peer"
 	"github.com/rapidread/rapidread/bench/internal/proc"
 )
 
 const (
-	// absentID is in no corpus, so a search for it is one whole scan.
-	absentID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
 	// noTimeout, in milliseconds, lets the slowest row finish in one call.
 	noTimeout = 600_000
 
@@ -39,7 +38,7 @@ type question struct {
 func (l *lab) ask(want shape, regex bool, terms ...string) question {
 	// Like Rapidread, a grep may stop once it knows that there is another page.
 	limit := map[shape]int{lookup: lookupPage + 1, firstPage: searchPage + 1}[want]
-	return question{peer.Query{Path: l.path, Tree: l.tree, Terms: terms, Regex: regex, Count: want == count, Limit: limit}, want}
+	return question{peer.Query{Path: l.path, Tree: l.tree, Terms: terms, Regex: regex, Count: want == count, Limit: limit, Cold: l.cold}, want}
 }
 
 // put asks a server.
@@ -148,7 +147,15 @@ func (l *lab) askEach(shape shape, regex bool, terms []string) questions {
 	return qs
 }
 
+// slow makes the contenders keep to the time budget.
+func slow(contenders ...contender) []contender {
+	for i := range contenders {
+		contenders[i].slow = true
+	}
+	return contenders
+}
+
 // ripgrepScan is the unit in which work on a whole corpus is measured.
 func (l *lab) ripgrepScan() []contender {
-	return questions{l.ask(allLines, false, absentID)}.putTo(l.Peers.Only(peer.Ripgrep), yardstick)
+	return questions{l.ask(allLines, false, corpus.AbsentID)}.putTo(l.Peers.Only(peer.Ripgrep), yardstick)
 }

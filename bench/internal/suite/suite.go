@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,39 +25,19 @@ type Suite struct {
 	Binaries product.Binaries
 	Peers    peer.Set
 	Cache    corpus.Cache
-	// Rows and Cold choose the rows to run with a warm and with a cold page cache.
-	Rows, Cold Selection
-	// Queries is the number of different queries in an identifier row, Runs that of runs in any other.
+	// Rows and Cold choose, by name, the rows to run with a warm and with a cold page cache.
+	// Cold chooses among Rows. Skip overrules both. A nil one matches no row.
+	Rows, Cold, Skip *regexp.Regexp
+	// Queries is the number of trials in a row that asks something new each time, and Runs the
+	// most in any other.
 	Queries, Runs int
-	Limits
+	// Budget is the time in one row after which a contender is run again only for good reason.
+	Budget   time.Duration
 	Progress io.Writer
 }
 
-// coldTrials is small because each reads the corpus from disk.
-const coldTrials = 3
-
-// A Selection is a list of row names or patterns such as "tree-*". Those after a "-" are left out.
-type Selection []string
-
-func (s Selection) has(name string) bool {
-	chosen := len(s) > 0 && strings.HasPrefix(s[0], "-")
-	for _, pattern := range s {
-		pattern, without := strings.CutPrefix(pattern, "-")
-		if ok, _ := path.Match(pattern, name); ok {
-			chosen = !without
-		}
-	}
-	return chosen
-}
-
-// Check refuses a pattern that matches no row.
-func (s Selection) Check() error {
-	for _, pattern := range s {
-		if !slices.ContainsFunc(RowNames(), Selection{strings.TrimPrefix(pattern, "-")}.has) {
-			return fmt.Errorf("no row is called %q; the rows are %s", pattern, strings.Join(RowNames(), ", "))
-		}
-	}
-	return nil
+func matches(pattern *regexp.Regexp, name string) bool {
+	return pattern != nil && pattern.MatchString(name)
 }
 
 // RowNames lists the rows in the order in which they run.
@@ -95,7 +75,7 @@ type session struct {
 	rowSeed uint64
 }
 
-func (s *Suite) wants(name string) bool { return s.Rows.has(name) || s.Cold.has(name) }
+func (s *Suite) wants(name string) bool { return matches(s.Rows, name) && !matches(s.Skip, name) }
 
 // WantsLog reports whether any chosen row runs on a log; with longLines, on a log of long lines.
 func (s *Suite) WantsLog(longLines bool) bool {
@@ -119,10 +99,10 @@ func (s *Suite) Log(ctx context.Context, log *corpus.Log, longLines bool) (repor
 		if err != nil {
 			return err
 		}
-		if err := s.Peers.Tune(ctx, lab.ask(count, false, absentID).Query); err != nil {
+		if err := s.Peers.Tune(ctx, lab.ask(count, false, corpus.AbsentID).Query); err != nil {
 			return err
 		}
-		c.Note = tuning(s.Peers)
+		c.Note = s.note()
 		c.Rows, err = runRows(ctx, s, lab, rows)
 		return err
 	})
@@ -133,6 +113,9 @@ func (s *Suite) Log(ctx context.Context, log *corpus.Log, longLines bool) (repor
 func (s *Suite) Tree(ctx context.Context, tree *corpus.Tree) (report.Corpus, error) {
 	c := report.Corpus{Name: tree.Name, Bytes: tree.Size, Files: len(tree.Files)}
 	err := s.inSession(c, tree.Path, func(s *session) error {
+		if len(s.Peers.Greps()) == 0 {
+			c.Note = noGrep
+		}
 		lab, err := s.newLab(tree.Path, true)
 		if err == nil {
 			c.Rows, err = runRows(ctx, s, &treeLab{lab: lab, corpus: tree}, treeRows)
@@ -142,9 +125,15 @@ func (s *Suite) Tree(ctx context.Context, tree *corpus.Tree) (report.Corpus, err
 	return c, err
 }
 
-func tuning(peers peer.Set) string {
+const noGrep = "No grep ran, so searches with and without the index were checked only against each other."
+
+// note says how the peers were run on a log.
+func (s *Suite) note() string {
+	if len(s.Peers.Greps()) == 0 {
+		return noGrep
+	}
 	var chosen []string
-	for _, p := range peers {
+	for _, p := range s.Peers {
 		if len(p.FileFlags) > 0 {
 			chosen = append(chosen, "`"+p.Name+" "+strings.Join(p.FileFlags, " ")+"`")
 		}
@@ -162,7 +151,7 @@ func (s *Suite) inSession(c report.Corpus, path string, measure func(*session) e
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if err := proc.Warm(path); err != nil {
+	if err := errors.Join(proc.Flush(scratch), proc.Warm(path)); err != nil {
 		return err
 	}
 	session := &session{Suite: s, scratch: scratch}
@@ -176,12 +165,12 @@ func (s *Suite) inSession(c report.Corpus, path string, measure func(*session) e
 // runRows runs the cold rows last, so that they can't chill a warm one.
 func runRows[L any](ctx context.Context, s *session, lab L, entries []entry[L]) ([]report.Row, error) {
 	var rows []report.Row
-	for pass, chosen := range []Selection{s.Rows, s.Cold} {
+	for pass, cold := range []bool{false, true} {
 		for _, e := range entries {
-			if !chosen.has(e.name) {
+			if !s.wants(e.name) || cold && !matches(s.Cold, e.name) {
 				continue
 			}
-			s.cold, s.rowSeed = pass == 1, s.Cache.Seed<<33|uint64(pass)<<32|uint64(crc32.ChecksumIEEE([]byte(e.name)))
+			s.cold, s.rowSeed = cold, s.Cache.Seed<<33|uint64(pass)<<32|uint64(crc32.ChecksumIEEE([]byte(e.name)))
 			start := time.Now()
 			race, err := e.make(lab, ctx)
 			if race == nil && err == nil {
@@ -203,9 +192,9 @@ func (s *session) runRow(ctx context.Context, blank report.Row, r *race, err err
 	row := blank
 	if err == nil {
 		if s.cold {
-			r.trials = min(r.trials, coldTrials)
+			r.chill()
 		}
-		err = r.run(ctx, s.Limits, &row)
+		err = r.run(ctx, s.Budget, &row)
 	}
 	reason, skipped := errors.AsType[skip](err)
 	switch {

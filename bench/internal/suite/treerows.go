@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/rapidread/rapidread/bench/internal/corpus"
 	"github.com/rapidread/rapidread/bench/internal/mcp"
 	"github.com/rapidread/rapidread/bench/internal/peer"
+	"github.com/rapidread/rapidread/bench/internal/proc"
 	"github.com/rapidread/rapidread/bench/internal/report"
 )
 
@@ -23,7 +25,7 @@ type treeLab struct {
 var treeRows = []entry[*treeLab]{
 	{"tree-build", "Build the index", (*treeLab).buildRace},
 	{"tree-search", "Identifier, all hits", (*treeLab).identifierRace},
-	{"tree-regexp", "Regexp, all hits", (*treeLab).regexpRace},
+	{"tree-varied", "Varied literals and regexps, all hits", (*treeLab).variedRace},
 	{"tree-edit", "Search straight after an edit", (*treeLab).editRace},
 }
 
@@ -81,8 +83,8 @@ func (l *lab) rrGrep(qs questions, indexed bool) contender {
 	}}
 }
 
-func (l *treeLab) names() ([]string, error) {
-	names, err := l.corpus.Sample(l.Queries, l.rowSeed)
+func (l *treeLab) names(n int) ([]string, error) {
+	names, err := l.corpus.Sample(n, l.rowSeed)
 	if err == nil && len(names) == 0 {
 		err = skip("the tree has no identifiers")
 	}
@@ -90,49 +92,37 @@ func (l *treeLab) names() ([]string, error) {
 }
 
 func (l *treeLab) identifierRace(ctx context.Context) (*race, error) {
-	names, err := l.names()
+	names, err := l.names(l.Queries)
 	if err != nil {
 		return nil, err
 	}
 	qs := l.askEach(allLines, false, names)
 	r := l.searchRace(qs...)
 	r.contenders = slices.Insert(r.contenders, 1, l.served(unwatched, qs.call))
-	r.contenders = slices.Insert(r.contenders, 3, l.rrGrep(qs, true), l.rrGrep(qs, false))
-	r.facts = func(row *report.Row) error {
-		server, err := l.server(ctx, indexed)
+	r.contenders = slices.Insert(r.contenders, 3, l.rrGrep(qs, true), slow(l.rrGrep(qs, false))[0])
+	r.facts = func(row *report.Row) error { return l.addFileCounts(ctx, row) }
+	return r, l.withCsearch(ctx, r, qs)
+}
+
+// addFileCounts shows that Rapidread looked at as much of the tree as ripgrep does.
+func (l *treeLab) addFileCounts(ctx context.Context, row *report.Row) error {
+	server, err := l.server(ctx, indexed)
+	if err != nil {
+		return err
+	}
+	result, err := server.Call(ctx, "rr.search", mcp.Args{Path: l.path, Query: corpus.AbsentID, TimeoutMS: noTimeout})
+	if err != nil {
+		return err
+	}
+	row.Facts = append(row.Facts, report.Fact{Value: float64(result.Stats.FilesSelected), Unit: "files selected"})
+	for _, p := range l.Peers.Only(peer.Ripgrep) {
+		names, _, err := p.ListFiles(l.path).Output(ctx)
 		if err != nil {
 			return err
 		}
-		result, err := server.Call(ctx, "rr.search", mcp.Args{Path: l.path, Query: absentID, TimeoutMS: noTimeout})
-		if err == nil {
-			row.Facts = append(row.Facts, report.Fact{Value: float64(result.Stats.FilesSelected), Unit: "files selected"})
-		}
-		return err
+		row.Facts = append(row.Facts, report.Fact{Value: float64(bytes.Count(names, []byte{0})), Unit: "by ripgrep"})
 	}
-	return r, l.withCsearch(ctx, r, qs)
-}
-
-// regexpShapes each take an identifier's head, middle and tail, and mean the same to every peer.
-var regexpShapes = []string{
-	`%[1]s[A-Za-z0-9_]*%[3]s`,
-	`%[1]s(%[2]s|_none_)%[3]s`,
-	`^.*%[1]s%[2]s%[3]s[^;]*$`,
-	`(%[1]s|__)%[2]s%[3]s[(, ]?`,
-	`%[1]s.{1,3}%[3]s|%[3]s%[2]s%[1]s`,
-}
-
-func (l *treeLab) regexpRace(ctx context.Context) (*race, error) {
-	patterns, err := l.names()
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range patterns {
-		middle := len(name) / 2
-		patterns[i] = fmt.Sprintf(regexpShapes[i%len(regexpShapes)], name[:middle-1], name[middle-1:middle+1], name[middle+1:])
-	}
-	qs := l.askEach(allLines, true, patterns)
-	r := l.searchRace(qs...)
-	return r, l.withCsearch(ctx, r, qs)
+	return nil
 }
 
 // editRace leaves csearch out, which would miss the edit.
@@ -150,6 +140,9 @@ func (l *treeLab) editRace(ctx context.Context) (*race, error) {
 		if _, err := lab.server(ctx, s); err != nil {
 			return nil, err
 		}
+	}
+	if err := proc.Flush(tree.Path); err != nil {
+		return nil, err
 	}
 	r := rand.New(rand.NewPCG(l.rowSeed, 0))
 	return lab.changeRace(allLines, l.Queries, func(trial int) error {

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rapidread/rapidread/bench/internal/demo"
+	"github.com/rapidread/rapidread/bench/internal/gate"
+	"github.com/rapidread/rapidread/bench/internal/product"
+	"github.com/rapidread/rapidread/bench/internal/soak"
+)
+
+func newGateCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "gate", Short: "Fail if Rapidread has become slower or its index larger than the baseline says"}
+	baseline := cmd.Flags().String("baseline", "", "the baseline's `file` (default the checkout's bench/baseline.json)")
+	update := cmd.Flags().Bool("update", false, "write the figures to the baseline instead")
+	return runJob(cmd, func(ctx context.Context, bin product.Binaries, scratch string) error {
+		if *baseline == "" {
+			checkout, err := product.CheckoutDir(ctx)
+			if err != nil {
+				return err
+			}
+			*baseline = filepath.Join(checkout, "bench", "baseline.json")
+		}
+		measure, err := gate.Prepare(ctx, bin, scratch)
+		if err != nil {
+			return err
+		}
+		if *update {
+			return gate.Update(cmd.OutOrStdout(), *baseline, measure)
+		}
+		return gate.Check(cmd.OutOrStdout(), *baseline, measure)
+	})
+}
+
+func newDemoCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "demo", Short: "Make a log, index it and search it through the server"}
+	mib := cmd.Flags().Int("mib", 512, "the log's `size` in MiB")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return positive(map[string]int{"mib": *mib}) }
+	return runJob(cmd, func(ctx context.Context, bin product.Binaries, scratch string) error {
+		return demo.Run(ctx, cmd.OutOrStdout(), bin, scratch, *mib)
+	})
+}
+
+func newSoakCommand() *cobra.Command {
+	var opt soak.Options
+	cmd := &cobra.Command{Use: "soak", Short: "Check answers, memory and leaks under many callers and on extreme files"}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&opt.Cases, "cases", soak.Cases, "the `cases` to run")
+	flags.DurationVar(&opt.Duration, "for", time.Minute, "how long the callers call, in each of stdio and http")
+	flags.IntVar(&opt.StdioCallers, "stdio-callers", 64, "concurrent callers on one stdio session")
+	flags.IntVar(&opt.HTTPClients, "http-clients", 32, "clients of one HTTP server on loopback")
+	flags.IntVar(&opt.LineMiB, "line-mib", 2048, "the `size` of the file with no newline")
+	flags.IntVar(&opt.SparseMiB, "sparse-mib", 5120, "the `size` of the sparse file")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		return positive(map[string]int{
+			"stdio-callers": opt.StdioCallers, "http-clients": opt.HTTPClients, "line-mib": opt.LineMiB, "sparse-mib": opt.SparseMiB,
+		})
+	}
+	return runJob(cmd, func(ctx context.Context, bin product.Binaries, scratch string) error {
+		return soak.Run(ctx, cmd.OutOrStdout(), bin, scratch, opt)
+	})
+}
