@@ -7,7 +7,6 @@ import (
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/tree"
-	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 // A build brings the index of one file, or those of one tree, up to date.
@@ -18,16 +17,8 @@ type build struct {
 
 	builder    segment.Builder
 	written    []string // places
+	built      []string // indexes' directories
 	unreadable []string
-}
-
-// A snapshotter returns a tree as it is now.
-type snapshotter func(ctx context.Context, root string) (tree.Snapshot, error)
-
-func walkIn(ws *workspace.Workspace) snapshotter {
-	return func(ctx context.Context, root string) (tree.Snapshot, error) {
-		return tree.Walk(ctx, ws, root, tree.Options{})
-	}
 }
 
 // Build indexes a file or directory, or whatever has changed in it since the last build. It waits
@@ -38,19 +29,20 @@ func (s *Store) Build(ctx context.Context, path string, progress func(done, tota
 	if err != nil {
 		return Status{}, err
 	}
+	s.background.interrupt()
 	b := &build{Store: s, pace: pace{progress: progress}, asked: true}
 	var snapshot tree.Snapshot
-	// The status is that of the tree as it was indexed, which also saves a second walk.
-	walk := func(ctx context.Context, root string) (_ tree.Snapshot, err error) {
-		snapshot, err = walkIn(nil)(ctx, root)
-		return snapshot, err
-	}
-	if err := b.run(ctx, func() error { return b.path(ctx, path, walk) }); err != nil {
+	err = b.run(ctx, func() (err error) {
+		snapshot, err = b.path(ctx, path)
+		return err
+	})
+	if err != nil {
 		return Status{}, err
 	}
 	if snapshot.Dir == nil {
 		return s.fileStatus(ctx, path)
 	}
+	// The status is that of the tree as it was indexed, which also saves a second walk.
 	status, err := s.treeStatus(ctx, snapshot)
 	status.Unreadable = b.unreadable
 	return status, err
@@ -63,17 +55,23 @@ func (b *build) run(ctx context.Context, work func() error) error {
 	defer b.building.Release(1)
 	err := work()
 	for _, place := range b.written {
-		b.tidy(place)
+		if full := b.tidy(place); err == nil && !b.asked {
+			err = full
+		}
 	}
 	return err
 }
 
-func (b *build) path(ctx context.Context, path string, walk snapshotter) error {
-	if isDir(path) {
-		return b.tree(ctx, nil, path, walk)
+// path returns no snapshot for a file.
+func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
+	if !isDir(path) {
+		return tree.Snapshot{}, b.file(ctx, func() (*osfile.File, error) { return osfile.Open(path) }, true)
 	}
-	open := func() (*osfile.File, error) { return osfile.Open(path) }
-	return b.file(ctx, open, true)
+	snapshot, err := walk(ctx, path)
+	if err != nil {
+		return snapshot, err
+	}
+	return snapshot, b.tree(ctx, nil, snapshot)
 }
 
 func isDir(path string) bool {

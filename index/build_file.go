@@ -228,10 +228,11 @@ func (f *fileBuild) sign(ctx context.Context) error {
 			},
 			Discard: func(c signedChunk) { c.Release() },
 		}.Run(ctx)
+		f.next.lastTime = at.Time
 		if err = cmp.Or(failure, err); err != nil {
-			return errors.Join(err, f.keepProgress(ctx, at))
+			return errors.Join(err, f.keepProgress(ctx))
 		}
-		if f.next.lastTime = at.Time; atEnd {
+		if atEnd {
 			f.next.flags = f.finalFlags(signedTo.Load())
 		}
 		if err := f.flush(ctx); err != nil {
@@ -239,15 +240,6 @@ func (f *fileBuild) sign(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// keepProgress saves the blocks of a build that its caller has interrupted, if they are worth it.
-func (f *fileBuild) keepProgress(ctx context.Context, at segment.Progress) error {
-	if ctx.Err() == nil || !f.asked || f.builder.Empty() {
-		return nil
-	}
-	f.next.lastTime = at.Time
-	return f.flush(context.WithoutCancel(ctx))
 }
 
 func (f *fileBuild) finalFlags(signedTo int64) flags {

@@ -51,7 +51,7 @@ type Store struct {
 
 	building   *semaphore.Weighted // one build at a time, since each takes a segment's memory
 	background *background
-	pauses     atomic.Int64
+	calls      atomic.Int64 // that have paused builds
 }
 
 // Open returns a Store, which must be closed. It creates nothing until something is built.
@@ -86,8 +86,8 @@ func (s *Store) Dir() string { return s.places.own[0] }
 
 // Pause holds background builds to a trickle until resume is called.
 func (s *Store) Pause() (resume func()) {
-	s.pauses.Add(1)
-	return func() { s.pauses.Add(-1) }
+	s.calls.Add(1)
+	return func() { s.calls.Add(-1) }
 }
 
 // realPath returns path made absolute and without links.

@@ -40,6 +40,7 @@ func (b *build) openWriter(ctx context.Context, name, source string) (*writer, e
 	for _, place := range append(places, b.places.own...) {
 		l, err := b.lockIn(ctx, place, name)
 		if err == nil {
+			b.built = append(b.built, l.dir)
 			w := &writer{build: b, lock: l}
 			w.old, _ = b.load(l.dir) // what cannot be read is built anew
 			return w, nil
@@ -104,6 +105,14 @@ func (w *writer) flush(ctx context.Context) error {
 	}
 	w.next.segmentIDs = append(w.next.segmentIDs, id)
 	return w.commit(f)
+}
+
+// keepProgress saves the blocks of a build that its caller has interrupted.
+func (w *writer) keepProgress(ctx context.Context) error {
+	if ctx.Err() == nil || !w.asked || w.builder.Empty() {
+		return nil
+	}
+	return w.flush(context.WithoutCancel(ctx))
 }
 
 // commit starts to publish f, if set, and then the manifest. What is committed survives a kill.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/tree"
+	"github.com/rapidread/rapidread/internal/tuning"
 )
 
 // A Set is the segments that index the small files of a tree. The nil Set knows no file.
@@ -18,6 +19,11 @@ type Set struct {
 type Ref struct {
 	Entry
 	Segment uint64 // an id and not a pointer, so that a remembered Ref keeps no segment alive
+}
+
+// StandsAlone reports whether a file of that size has, or should have, an index of its own.
+func (r *Ref) StandsAlone(size int64) bool {
+	return r.Kind == Standalone || r.Kind == Unknown && size >= tuning.LargeFileBytes
 }
 
 // Find looks up one version of a file.
