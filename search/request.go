@@ -40,7 +40,9 @@ type Request struct {
 	Since, Until, Timezone string
 
 	// Patterns and Excludes are globs that choose among a directory's files.
+	// A file that matches one of Patterns is searched even if it is ignored, unless ObeyIgnored is set.
 	Patterns, Excludes []string
+	ObeyIgnored        bool
 	// IncludeIgnored adds the files that .gitignore and .ignore hide.
 	IncludeIgnored bool
 	// Encoding overrides the guess at each file's encoding.
@@ -51,11 +53,13 @@ type Request struct {
 	Reverse bool
 
 	// FromLine starts the search of a single file at that line, and rules out a directory.
+	// Such a search goes on from Result.NextLine, and has no cursor.
 	FromLine int64
 	// Cursor continues the search that returned it, and takes the place of all fields above.
 	Cursor string
 
 	// ContextBefore and ContextAfter are the numbers of lines to show around each match.
+	// If they and Records are all unset, a Cursor supplies them.
 	ContextBefore, ContextAfter int
 	// Records widens each match's context to the multi-line entry that it belongs to.
 	Records bool

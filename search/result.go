@@ -4,7 +4,7 @@ package search
 type Result struct {
 	Matches []Match     `json:"matches,omitzero"` // not nil in ModeLines
 	Files   []FileCount `json:"files,omitzero"`   // not nil in ModeFiles
-	// Total is set in ModeCount. After a timeout, the next page's Total includes it.
+	// Total is set in ModeCount. It counts this page alone, so after a timeout the pages add up.
 	Total *int64 `json:"total,omitempty"`
 
 	// HasMore is true when a later item exists, or when the timeout came first.
@@ -88,4 +88,6 @@ type Line struct {
 	Offset  int64
 	Text    []byte // valid until the callback returns; not always valid UTF-8
 	Context bool
+	// Partial says that the rest of a very long line follows in further calls.
+	Partial bool
 }

@@ -2,12 +2,10 @@ package grep
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 
 	"github.com/rapidread/rapidread/index"
 	"github.com/rapidread/rapidread/internal/sieve"
-	"github.com/rapidread/rapidread/internal/summary"
 	"github.com/rapidread/rapidread/search"
 )
 
@@ -105,16 +103,11 @@ func (r *runner) summarizeFiles(ctx context.Context, request search.Request, spe
 	if err != nil {
 		return nil, err
 	}
-	var report summary.Report
-	encoded, err := json.Marshal(found)
-	if err == nil {
-		err = json.Unmarshal(encoded, &report)
-	}
-	for _, patterns := range [][]summary.Pattern{report.Patterns, report.Rare} {
+	for _, patterns := range [][]search.Pattern{found.Patterns, found.Rare} {
 		for i := range patterns {
 			patterns[i].Path = spell(patterns[i].Path)
 		}
 	}
-	r.showSummary(request.Path, report)
-	return &found.Report, err
+	r.showSummary(request.Path, found.Overview)
+	return &found.Report, nil
 }

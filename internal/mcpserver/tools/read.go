@@ -118,7 +118,7 @@ func (c *call) readSearch(a *readArgs, byDefaultPattern bool) (searchResult, err
 		MaxResultBytes: c.room(pathField+noticeBytes, a.Path, c.opt.DefaultPattern), Timeout: defaultTimeout, Workspace: c.readFiles,
 	}
 	if byDefaultPattern || a.Pattern != "" {
-		r.Patterns = []string{cmp.Or(a.Pattern, c.opt.DefaultPattern)}
+		r.Patterns, r.ObeyIgnored = []string{cmp.Or(a.Pattern, c.opt.DefaultPattern)}, byDefaultPattern
 	}
 	page, err := c.find(r, a.lineArgs)
 	if err == nil && byDefaultPattern && page.Unselected > 0 {

@@ -1,0 +1,249 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/chunk"
+	"github.com/rapidread/rapidread/internal/cursor"
+	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/segment"
+	"github.com/rapidread/rapidread/internal/source"
+	"github.com/rapidread/rapidread/internal/tree"
+	"github.com/rapidread/rapidread/internal/tuning"
+)
+
+// walkGrace is the least time that listing a tree is given, since a page that has not got past
+// that has nothing to show. The next call goes on with the listing.
+const walkGrace = 5 * time.Second
+
+// A grove is the tree of a run.
+type grove struct {
+	*run
+	root        string
+	set         *segment.Set // nil without an index
+	timesNeeded bool
+
+	mu      sync.Mutex
+	openers []*tree.Opener // the idle ones
+}
+
+func (g *grove) close() {
+	for _, o := range g.openers {
+		o.Close()
+	}
+}
+
+// borrowOpener returns an opener for one goroutine.
+func (g *grove) borrowOpener() (*tree.Opener, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if n := len(g.openers) - 1; n >= 0 {
+		o := g.openers[n]
+		g.openers = g.openers[:n]
+		return o, nil
+	}
+	return tree.NewOpener(g.Workspace, g.root)
+}
+
+func (g *grove) returnOpener(o *tree.Opener) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.openers = append(g.openers, o)
+}
+
+func (g *grove) display(rel string) string { return g.Workspace.Display(filepath.Join(g.root, rel)) }
+
+func (g *grove) skip(reason Reason, dir, name string) {
+	g.ledger.skip(reason, func() string { return g.display(path.Join(dir, name)) })
+}
+
+// open reads a short file at once. cover, if set, is for the version that e describes.
+func (g *grove) open(o *tree.Opener, dir string, e *tree.Entry, cover *segment.Cover) (*file, error) {
+	stored, err := o.Open(dir, e.Name)
+	if err != nil {
+		return nil, err
+	}
+	f, opt := &file{run: g.run}, g.sourceOptions()
+	if stored.Stamp() == e.Stamp {
+		f.cover = cover
+	}
+	if f.cover == nil && stored.Stamp().Size <= 2*int64(tuning.ChunkBytes) {
+		f.buffer = chunk.NewBuffer()
+		opt.Buffer = f.buffer.Bytes
+	}
+	if f.text, err = source.New(stored, opt); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// openRel is open for a file that is not at hand as a candidate.
+func (g *grove) openRel(rel string, e *tree.Entry, cover *segment.Cover) (*file, error) {
+	o, err := g.borrowOpener()
+	if err != nil {
+		return nil, err
+	}
+	defer g.returnOpener(o)
+	dir, name := path.Split(rel)
+	if e == nil {
+		e = &tree.Entry{Name: name}
+	}
+	f, err := g.open(o, dir[:max(len(dir)-1, 0)], e, cover)
+	if err == nil {
+		f.rel = rel
+	}
+	return f, err
+}
+
+func (r *run) searchTree() error {
+	g := &grove{run: r, root: r.target.Real, timesNeeded: r.needsTimes()}
+	r.grove = g
+	ws, trees := r.Workspace, r.trees // for a build, which outlives the run
+	take := tree.Taker(func(ctx context.Context, root string, opt tree.Options) (tree.Snapshot, error) {
+		return trees.Snapshot(ctx, ws, root, opt)
+	})
+	snapshot, lifted, err := g.list(take)
+	if err != nil || r.timedOut {
+		return err
+	}
+	s := g.selectFrom(snapshot, lifted)
+	// Files that only this search includes would look unindexed after every build.
+	if r.index != nil && r.Encoding == "" && (g.set == nil || !r.IncludeIgnored) {
+		defer r.index.TouchedTree(ws.Whole(), take, g.root, lifted, s.unindexed)
+	}
+	if r.Reverse {
+		slices.Reverse(s.candidates)
+	}
+	if r.shown.stage == within {
+		g.relocateShown()
+	}
+	next := goOn
+	if r.at.stage == within {
+		next, err = g.resume()
+	}
+	if err == nil && next != stop {
+		err = s.screen(s.following(r.at))
+	}
+	return r.interrupted(err)
+}
+
+func (g *grove) list(take tree.Taker) (snapshot tree.Snapshot, lifted bool, err error) {
+	ctx := g.ctx
+	if g.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, max(g.Timeout, walkGrace))
+		defer cancel()
+	}
+	snapshot, lifted, err = take.Scope(ctx, g.root, tree.Options{IncludeIgnored: g.IncludeIgnored})
+	if errors.Is(err, context.DeadlineExceeded) && g.ctx.Err() == nil {
+		g.hasMore, g.timedOut, err = true, true, nil
+		g.notify("The directory is still being listed.")
+	}
+	return snapshot, lifted, err
+}
+
+func (g *grove) selectFrom(snapshot tree.Snapshot, lifted bool) *selection {
+	if g.index != nil && g.Encoding == "" {
+		g.set = g.index.SetAbove(g.root)
+	}
+	s := &selection{grove: g, sieve: g.set.Sieve(g.filter)}
+	if snapshot.Dir.Unreadable {
+		g.skip(skipUnreadable, "", "")
+	}
+	s.visit(snapshot.Dir, new(trail))
+	if lifted {
+		g.notify("Ignore rules hide this path or all in it, so they were set aside for it.")
+	}
+	if g.report.Stats.FilesSelected == 0 && g.report.Unselected > 0 {
+		g.notify("No file was searched, since the globs select none.")
+	}
+	return s
+}
+
+// following returns the candidates that are still to come at a position between files.
+func (s *selection) following(at position) []candidate {
+	if at.stage == atStart {
+		return s.candidates
+	}
+	return s.candidates[sort.Search(len(s.candidates), func(i int) bool {
+		order := comparePaths(s.rel(s.candidates[i]), at.rel)
+		if s.Reverse {
+			order = -order
+		}
+		return order > 0 || order == 0 && at.stage == before
+	}):]
+}
+
+// relocate opens the file of a position, wherever rotation has taken it. It returns no text if
+// that is no longer to be had.
+func (g *grove) relocate(p position) (t *source.Text, rel string) {
+	t, err := cursor.Relocate(g.Workspace, filepath.Join(g.root, p.rel), p.mark, g.sourceOptions())
+	if err != nil {
+		return nil, p.rel
+	}
+	return t, path.Join(path.Dir(p.rel), filepath.Base(t.Path()))
+}
+
+func (g *grove) relocateShown() {
+	if t, rel := g.relocate(g.shown.position); t != nil {
+		g.shown.rel = rel
+		_ = t.Close() // only read
+	}
+}
+
+// resume finishes the file that the cursor lies in. If that was renamed, so were its neighbours
+// in a rotation, so the search goes on after its new name.
+func (g *grove) resume() (step, error) {
+	t, rel := g.relocate(g.at)
+	if t == nil {
+		if g.at.taken > 0 {
+			g.notify("%s has changed since the last page, so it was searched anew.", g.display(rel))
+		}
+		g.at = position{stage: before, rel: rel}
+		return goOn, nil
+	}
+	g.at.rel = rel
+	return g.searchMember(&file{run: g.run, text: t, rel: rel}, g.at)
+}
+
+// searchMember takes over f. Only the end of the time, or of the call, fails it.
+func (g *grove) searchMember(f *file, from position) (next step, err error) {
+	defer f.close()
+	if _, inMemory := f.text.Bytes(); f.cover == nil && !inMemory && g.index != nil {
+		f.cover = g.index.Cover(g.ctx, f.text)
+	}
+	if f.text.Binary() {
+		g.skip(skipBinary, "", f.rel)
+	} else if err = f.readTimes(); err == nil {
+		next, err = f.search(from)
+	}
+	if err != nil {
+		next, err = goOn, g.leaveOut(f.rel, err)
+	}
+	if err == nil && next != stop {
+		g.at = position{stage: after, rel: f.rel}
+	}
+	return next, err
+}
+
+// leaveOut accounts for a file's own failure, and returns any other.
+func (g *grove) leaveOut(rel string, cause error) error {
+	switch {
+	case errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded):
+		return cause
+	case fault.HintOf(cause) == fault.Time:
+		g.skip(skipNoTimestamps, "", rel)
+	case fault.HintOf(cause) == fault.OSPermission:
+		g.skip(skipUnreadable, "", rel)
+	default:
+		g.failed(rel, cause)
+	}
+	return nil
+}
