@@ -1,26 +1,5 @@
 package logs
 
-const escape = 0x1b
-
-// EscapeLen measures the terminal escape sequence that b begins with, such as a colour code.
-// The first byte of b must be ESC; the result is at least 1.
-func EscapeLen(b []byte) int {
-	if hasPrefix(b[1:], "(B") { // the first half of terminfo's reset
-		return 3
-	}
-	if !hasPrefix(b[1:], "[") {
-		return 1
-	}
-	n := 2
-	for n < len(b) && b[n] >= '0' && b[n] <= '?' {
-		n++
-	}
-	if isLetter(byteAt(b, n)) {
-		n++
-	}
-	return n
-}
-
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }

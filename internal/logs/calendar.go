@@ -61,6 +61,10 @@ const (
 // parseEpoch reads seconds, milliseconds, microseconds or nanoseconds since 1970.
 func parseEpoch(b []byte) (Stamp, layout) {
 	n := digitRun(b)
+	if n == 1 {
+		s, ok := parseScientificEpoch(b)
+		return s, when(ok, layoutSeconds)
+	}
 	if n < 10 || n > 19 || n%3 != 1 {
 		return Stamp{}, 0
 	}
@@ -81,7 +85,7 @@ func parseEpoch(b []byte) (Stamp, layout) {
 
 // parseScientificEpoch reads seconds written as 1.7723739e+09.
 func parseScientificEpoch(b []byte) (Stamp, bool) {
-	if !isDigit(byteAt(b, 0)) || byteAt(b, 1) != '.' {
+	if byteAt(b, 1) != '.' {
 		return Stamp{}, false
 	}
 	digits := b[2 : 2+digitRun(b[2:])]

@@ -29,27 +29,30 @@ type reading struct {
 // The layout it returns is 0 if there is none.
 func (f Format) parseTime(text []byte, allowed layout) (Stamp, layout) {
 	r := reading{rest: text}
-	var l layout
-	switch n := digitRun(text); {
-	case n == 0:
-		l = r.fromLetter()
-	case n <= 2:
-		l = r.fromDayOrMonth(f.order)
-	case n == 4:
-		l = r.fromYear()
-	case n == 6, n == 8, n == 14, n == 17:
-		l = r.compact(n)
-	default:
+	if l := r.dateAndClock(f.order); l&allowed != 0 {
+		if s, ok := r.stamp(); ok {
+			return s, l
+		}
+	} else if allowed&epochs != 0 {
 		if s, l := parseEpoch(text); l&allowed != 0 {
 			return s, l
 		}
 	}
-	if l&allowed != 0 {
-		if s, ok := r.stamp(); ok {
-			return s, l
-		}
-	}
 	return Stamp{}, 0
+}
+
+func (r *reading) dateAndClock(o order) layout {
+	switch n := digitRun(r.rest); n {
+	case 0:
+		return r.fromLetter()
+	case 1, 2:
+		return r.fromDayOrMonth(o)
+	case 4:
+		return r.fromYear()
+	case 6, 8, 14, 17:
+		return r.compact(n)
+	}
+	return 0
 }
 
 // when is l if ok, and otherwise no layout.
@@ -69,6 +72,15 @@ func (r *reading) take(set string) bool {
 		}
 	}
 	return false
+}
+
+// skip consumes text if it comes next.
+func (r *reading) skip(text string) bool {
+	ok := hasPrefix(r.rest, text)
+	if ok {
+		r.rest = r.rest[len(text):]
+	}
+	return ok
 }
 
 // gap consumes one space, or the two before a padded number.
@@ -95,9 +107,14 @@ func (r *reading) digits(n int) int {
 	return int(v)
 }
 
-// fromYear reads 2026-03-01, 2026/3/1, 2026.03.01 or 2026-Mar-01, and a clock.
+// fromYear reads 2026-03-01, 2026/3/1, 2026.03.01, 2026-Mar-01 or 2026年3月1日, and a clock.
 func (r *reading) fromYear() layout {
 	r.year = r.digits(4)
+	if r.skip("年") {
+		ok := r.number(&r.month, 1, 2) && r.skip("月") && r.number(&r.day, 1, 2) && r.skip("日")
+		r.gap()
+		return when(ok && r.clock(), layoutISO)
+	}
 	ok := (r.take("-/.") && r.number(&r.month, 1, 2) || r.spacedMonthName()) &&
 		r.take("-/. ") && r.number(&r.day, 1, 2) && r.dateEnd() && r.clock()
 	return when(ok, layoutISO)
@@ -177,7 +194,7 @@ func (r *reading) compact(n int) layout {
 	}
 	r.hour, r.minute, r.second = r.digits(2), r.digits(2), r.digits(2)
 	millis := r.digits(run - 6)
-	r.suffix, r.rest = parseSuffix(r.rest)
+	r.clockEnd()
 	r.nanos += int32(millis * 1e6)
 	return l
 }
@@ -275,12 +292,11 @@ func (r *reading) name(names []string) int {
 
 // dateEnd consumes what stands between a date and its clock.
 func (r *reading) dateEnd() bool {
-	if hasPrefix(r.rest, " - ") || hasPrefix(r.rest, " @ ") {
-		r.rest = r.rest[3:]
+	if r.skip(" - ") || r.skip(" @ ") || r.skip("][") || r.skip("] [") || r.skip(`","`) {
 		return true
 	}
 	comma := r.take(",")
-	return r.gap() || comma || r.take("Tt_-:\t|")
+	return r.gap() || comma || r.take("Tt_-:;\t|")
 }
 
 // clock reads 14:05:00, 14.05.00 or 14-05-00 and what follows it. After a full date, 14:05 will do.
@@ -304,6 +320,12 @@ func (r *reading) clock() bool {
 	} else if separator != ':' || width != 2 || r.year == noYear {
 		return false
 	}
-	r.suffix, r.rest = parseSuffix(r.rest)
+	r.clockEnd()
 	return true
+}
+
+func (r *reading) clockEnd() {
+	suffix, rest := parseSuffix(r.rest)
+	r.suffix = suffix
+	r.rest = r.rest[len(r.rest)-len(rest):] // storing rest itself would move every line to the heap
 }

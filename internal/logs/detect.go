@@ -27,7 +27,7 @@ var errNoTimes = fault.New(fault.Time,
 func Detect(head []byte) (Format, error) {
 	var s survey
 	for line := range bytes.Lines(head[:min(len(head), SampleBytes)]) {
-		s.add(line[:min(len(line), ParseBytes)])
+		s.add(uncoloured(nil, line))
 		if s.times >= enoughTimes && !s.dates.undecided() {
 			break
 		}
@@ -42,6 +42,7 @@ type survey struct {
 	leading           [16]tally // by the bit of their layout
 	prefixed          [16]tally
 	styles            [anyStyle + 1]tally
+	inFields          layout
 	dates             dateEvidence
 }
 
@@ -83,7 +84,7 @@ func (s *survey) add(line []byte) {
 		return
 	}
 	m := f.findInAnyOrder(line)
-	if m.layout == 0 || m.layout&epochs != 0 && bytes.IndexFunc(m.text, isWordRune) < 0 {
+	if !m.found() || m.layout&epochs != 0 && bytes.IndexFunc(m.text, isWordRune) < 0 {
 		return // a column of bare numbers is no log
 	}
 	s.record(m)
@@ -109,10 +110,10 @@ func (f Format) findInAnyOrder(line []byte) match {
 	for o := range order(orders) {
 		f.order = o
 		// A date that fails in one order may let the search run on to a quoted one.
-		if m := f.find(line); m.layout != 0 && (best.layout == 0 || len(m.text) > len(best.text)) {
+		if m := f.find(line); m.found() && (!best.found() || len(m.text) > len(best.text)) {
 			best = m
 		}
-		if best.layout != 0 && best.style == 0 {
+		if best.found() && best.style == 0 {
 			break
 		}
 	}
@@ -124,6 +125,9 @@ func (s *survey) record(m match) {
 	first, bit := s.lines == 1, bits.TrailingZeros16(uint16(m.layout))
 	if m.layout&(layoutNumeric|layoutMonthDay) != 0 {
 		s.dates.add(m)
+	}
+	if m.layout&layoutFields != 0 {
+		s.inFields |= m.layout
 	}
 	if m.style == 0 {
 		s.leading[bit].add(m, first)
@@ -148,6 +152,9 @@ func (s *survey) conclude() (Format, error) {
 	s.allowPrefixes(&f, leading)
 	if leading == 0 && f.style == 0 {
 		return Format{}, errNoTimes
+	}
+	if f.layouts&layoutFields != 0 {
+		f.layouts |= s.inFields
 	}
 	if f.layouts&(layoutNumeric|layoutMonthDay) == 0 {
 		return f, nil

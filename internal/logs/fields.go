@@ -7,6 +7,7 @@ type keyRank uint8
 
 const (
 	otherKey    keyRank = iota
+	nanosKey            // completes the seconds before it
 	wrapperKey          // an object that may hold the time
 	fallbackKey         // counts if the line has no timeKey
 	timeKey
@@ -23,12 +24,14 @@ func rankOf(key []byte) keyRank {
 		return fallbackKey
 	case "record", "meta", "metadata", "fields":
 		return wrapperKey
+	case "nanos", "nanoofsecond":
+		return nanosKey
 	}
 	return otherKey
 }
 
 // parseFields finds the time among the fields of a JSON object or of a logfmt line.
-func (f Format) parseFields(text []byte) (Stamp, bool) {
+func (f Format) parseFields(text []byte) match {
 	const nesting = 2 // as in {"record":{"time":{"timestamp":...
 	if text[0] == '{' {
 		return f.parseObject(text, nesting)
@@ -40,24 +43,21 @@ func (f Format) parseFields(text []byte) (Stamp, bool) {
 const auditOpener = "audit("
 
 // parseValue reads a time from the start of a field's value. The field's name vouches for it.
-func (f Format) parseValue(value []byte) (Stamp, bool) {
+func (f Format) parseValue(value []byte) match {
 	if byteAt(value, 0) == '"' {
 		value = value[1:]
 	}
 	value = bytes.TrimPrefix(value, []byte(auditOpener))
 	if s, ok := parseFixedISO(value); ok {
-		return s, true
+		return match{stamp: s, layout: layoutFields, text: value}
 	}
-	// The order of a numeric date is known only if Detect met one.
-	if s, l := f.parseTime(value, f.layouts|unmistakable|layoutCompact|epochs); l != 0 {
-		return s, true
-	}
-	return parseScientificEpoch(value)
+	s, l := f.parseTime(value, f.layouts|anyLayout&^unproven)
+	return match{stamp: s, layout: when(l != 0, layoutFields|l&unproven), text: value}
 }
 
 // parseObject walks an object's own members, so that a time inside a message or a payload is
 // never taken. The object may be cut short.
-func (f Format) parseObject(b []byte, nesting int) (fallback Stamp, found bool) {
+func (f Format) parseObject(b []byte, nesting int) (fallback match) {
 	for len(b) > 0 && (b[0] == '{' || b[0] == ',') {
 		b = skipBlanks(b[1:])
 		if byteAt(b, 0) != '"' {
@@ -69,22 +69,24 @@ func (f Format) parseObject(b []byte, nesting int) (fallback Stamp, found bool) 
 			break
 		}
 		b = skipBlanks(b[1:])
-		var s Stamp
-		ok := false
-		if byteAt(b, 0) == '{' && rank != otherKey && nesting > 0 {
-			s, ok = f.parseObject(b, nesting-1)
-		} else if rank > wrapperKey {
-			s, ok = f.parseValue(b)
+		var m match
+		switch {
+		case byteAt(b, 0) == '{' && rank >= wrapperKey && nesting > 0:
+			m = f.parseObject(b, nesting-1)
+		case rank > wrapperKey:
+			m = f.parseValue(b)
+		case rank == nanosKey && fallback.stamp.zone == instant && fallback.stamp.wall%second == 0:
+			fallback.stamp.wall += decimal(b[:min(digitRun(b), 9)])
 		}
-		if ok && rank == timeKey {
-			return s, true
+		if m.found() && rank == timeKey {
+			return m
 		}
-		if ok && !found {
-			fallback, found = s, true
+		if !fallback.found() {
+			fallback = m
 		}
 		b = b[valueLen(b):]
 	}
-	return fallback, found
+	return fallback
 }
 
 // quotedLen measures the string that b begins with, quotes included.
@@ -123,25 +125,25 @@ func valueLen(b []byte) int {
 }
 
 // parsePairs walks key=value pairs until something else comes.
-func (f Format) parsePairs(b []byte) (fallback Stamp, found bool) {
+func (f Format) parsePairs(b []byte) (fallback match) {
 	for {
 		n := 0
 		for n < len(b) && (isAlnum(b[n]) || b[n] == '_' || b[n] == '.' || b[n] == '-' || b[n] == '@') {
 			n++
 		}
 		if n == 0 || byteAt(b, n) != '=' {
-			return fallback, found
+			return fallback
 		}
 		rank := rankOf(b[:n])
 		if b = b[n+1:]; hasPrefix(b, auditOpener) {
 			rank = timeKey
 		}
-		if rank == timeKey || rank == fallbackKey && !found {
-			if s, ok := f.parseValue(b); ok && rank == timeKey {
-				return s, true
-			} else if ok {
-				fallback, found = s, true
+		if rank == timeKey {
+			if m := f.parseValue(b); m.found() {
+				return m
 			}
+		} else if rank == fallbackKey && !fallback.found() {
+			fallback = f.parseValue(b)
 		}
 		if byteAt(b, 0) == '"' {
 			b = b[quotedLen(b):]

@@ -38,8 +38,10 @@ const (
 
 	// unmistakable layouts count at the start of any line, whether or not Detect met them.
 	unmistakable = layoutISO | layoutNamed | layoutAccess | layoutKlog
-	epochs       = layoutSeconds | layoutMillis | layoutMicros | layoutNanos
-	anyLayout    = layoutNanos<<1 - 1
+	// unproven layouts count even in a time field only if Detect met them.
+	unproven  = layoutShort | layoutNumeric | layoutMonthDay
+	epochs    = layoutSeconds | layoutMillis | layoutMicros | layoutNanos
+	anyLayout = layoutNanos<<1 - 1
 )
 
 // A Format says where and how one file writes its times. It is comparable.
@@ -80,23 +82,34 @@ const (
 
 // Parse returns the time of a line, given without its terminator.
 func (f Format) Parse(line []byte) (Stamp, bool) {
-	line = line[:min(len(line), ParseBytes)]
+	if line = line[:min(len(line), ParseBytes)]; hasEscape(line) {
+		return f.parseColoured(line)
+	}
 	if s, ok := parseFixedISO(line[f.isoStart(line):]); ok {
 		return s, true
 	}
 	m := f.find(line)
-	return m.stamp, m.layout != 0
+	return m.stamp, m.found()
 }
 
-// A match is a time and what surrounds it. Its layout is 0 if there is no time.
+func (f Format) parseColoured(line []byte) (Stamp, bool) {
+	var buf [512]byte // most lines need no more
+	m := f.find(AppendUncoloured(buf[:0], line))
+	return m.stamp, m.found()
+}
+
+// A match is a time and what surrounds it.
 type match struct {
 	stamp  Stamp
-	layout layout
+	layout layout // for a field, layoutFields and what its value has of unproven
 	style  style
 	depth  uint8
 	text   []byte // the line from the time on
 }
 
+func (m match) found() bool { return m.layout != 0 }
+
+// find is the general parser. The line has no colour codes.
 func (f Format) find(line []byte) match {
 	line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 	text := skipOpeners(line)
@@ -106,10 +119,10 @@ func (f Format) find(line []byte) match {
 	if s, l := f.parseTime(text, f.layouts|unmistakable); l != 0 {
 		return match{stamp: s, layout: l, text: text}
 	}
-	if s, ok := f.parseFields(text); ok {
+	if m := f.parseFields(text); m.found() {
 		// Where the sample had no such lines, this one may be a dumped payload.
 		if f.layouts&layoutFields != 0 || looksLikeEvent(text) {
-			return match{stamp: s, layout: layoutFields}
+			return m
 		}
 	}
 	if f.style == 0 {
@@ -125,8 +138,6 @@ func skipOpeners(b []byte) []byte {
 		switch b[0] {
 		case '[', '(', '"', 0:
 			n = 1
-		case escape:
-			n = EscapeLen(b)
 		case '<':
 			n = priorityLen(b)
 		case '#':

@@ -60,7 +60,7 @@ func (e *dateEvidence) undecided() bool {
 func (e *dateEvidence) decide() (order, error) {
 	is, _ := e.possible()
 	text := e.example.text
-	separator, hasYear := text[digitRun(text)], e.example.layout == layoutNumeric
+	separator, hasYear := text[digitRun(text)], e.example.layout&layoutNumeric != 0
 	switch {
 	case is[yearFirst] && !is[monthFirst] && (!is[dayFirst] || e.suggestsYearFirst(separator)):
 		return yearFirst, nil

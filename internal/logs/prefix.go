@@ -24,7 +24,7 @@ const (
 
 // separators end a word of a prefix. A time may begin after any of them.
 var separators = func() (is [256]bool) {
-	for _, c := range []byte(" \t[]()<>{}|,;:=\"'\x1b") {
+	for _, c := range []byte(" \t[]()<>{}|,;:=\"'") {
 		is[c] = true
 	}
 	return is
@@ -55,14 +55,15 @@ func (f Format) findAfterPrefix(line []byte) match {
 			return f.fieldsAfter(&p, text)
 		}
 		if separators[text[0]] {
-			text = text[p.passSeparator(text):]
+			p.passSeparator(text[0])
+			text = text[1:]
 			continue
 		}
 		n := 1
 		for n < len(text) && !separators[text[n]] {
 			n++
 		}
-		if m := f.timeAfter(&p, text, n); m.layout != 0 {
+		if m := f.timeAfter(&p, text, n); m.found() {
 			return m
 		}
 		if !p.passWord(text[:n], text[n:]) {
@@ -95,18 +96,16 @@ func (f Format) timeAfter(p *prefix, text []byte, n int) match {
 
 func (f Format) fieldsAfter(p *prefix, text []byte) match {
 	if f.layouts&layoutFields != 0 {
-		if s, ok := f.parseFields(text); ok {
-			return match{stamp: s, layout: layoutFields, style: p.style, depth: p.depth}
+		if m := f.parseFields(text); m.found() {
+			m.style, m.depth = p.style, p.depth
+			return m
 		}
 	}
 	return match{}
 }
 
-// passSeparator takes in the separator that text begins with, and returns its length.
-func (p *prefix) passSeparator(text []byte) int {
-	switch text[0] {
-	case escape:
-		return EscapeLen(text)
+func (p *prefix) passSeparator(c byte) {
+	switch c {
 	case '[', '(', '<', '{':
 		p.brackets++
 		p.labelled = false
@@ -117,7 +116,6 @@ func (p *prefix) passSeparator(text []byte) int {
 	default:
 		p.inColumn = p.inColumn && p.brackets > 0
 	}
-	return 1
 }
 
 // passWord takes in a word, and reports whether the line can still be a prefix and a time.

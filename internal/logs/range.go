@@ -51,8 +51,15 @@ func parseBound(name, text string, now time.Time) (bound, error) {
 	if text == "" {
 		return bound{}, nil
 	}
-	if b, ok := parseAbsolute(text); ok {
-		return b, nil
+	if strings.Trim(text, "0123456789.") == "" {
+		if s, l := parseEpoch([]byte(text)); l != 0 {
+			return bound{s.wall, zoned}, nil
+		}
+	}
+	for _, whole := range [...]string{text, text + " 00:00"} {
+		if b, ok := parseAbsolute(whole); ok {
+			return b, nil
+		}
 	}
 	if age, ok := parseAge(strings.ToLower(text)); ok {
 		return bound{now.UnixNano() - age, zoned}, nil
@@ -61,19 +68,10 @@ func parseBound(name, text string, now time.Time) (bound, error) {
 		"2026-03-01 14:05, 2026-03-01, or an age such as 15m, 2h or 1d", name, text)
 }
 
+// parseAbsolute also reads a time copied from a log, if its year and its order are plain.
 func parseAbsolute(text string) (bound, bool) {
-	if digitRun([]byte(text)) == len(text) {
-		s, l := parseEpoch([]byte(text))
-		return bound{s.wall, zoned}, l != 0
-	}
-	if digitRun([]byte(text)) != 4 {
-		return bound{}, false
-	}
-	if len(text) <= len(time.DateOnly) {
-		text += " 00:00"
-	}
 	r := reading{rest: []byte(text)}
-	if r.fromYear() == 0 || len(r.rest) > 0 {
+	if r.dateAndClock(monthFirst)&^unproven == 0 || len(r.rest) > 0 || r.year == noYear {
 		return bound{}, false
 	}
 	// A year that no stamp can have stands for all that is earlier, or later.

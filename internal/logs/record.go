@@ -9,33 +9,12 @@ func Continues(f Format, timed bool, previous, line []byte) bool {
 		_, ok := f.Parse(line)
 		return !ok
 	}
-	previous, line = uncoloured(previous), uncoloured(line)
+	previous, line = uncoloured(nil, previous), uncoloured(nil, line)
 	if len(line) == 0 {
 		return expectsBlankLine(previous)
 	}
 	return isBlank(line[0]) || isCloser(line) ||
 		continuesException(previous, line) || continuesGoroutines(previous, line)
-}
-
-// uncoloured returns the part of a line that tells its shape, without colour codes.
-func uncoloured(line []byte) []byte {
-	line = line[:min(len(line), ParseBytes)]
-	if bytes.IndexByte(line, escape) < 0 {
-		return line
-	}
-	return AppendUncoloured(nil, line)
-}
-
-// AppendUncoloured appends line without its terminal escape sequences.
-func AppendUncoloured(dst, line []byte) []byte {
-	for {
-		i := bytes.IndexByte(line, escape)
-		if i < 0 {
-			return append(dst, line...)
-		}
-		dst = append(dst, line[:i]...)
-		line = line[i+EscapeLen(line[i:]):]
-	}
 }
 
 func hasAnyPrefix(line []byte, prefixes ...string) bool {
@@ -70,6 +49,9 @@ func continuesException(previous, line []byte) bool {
 	}
 	if hasPrefix(skipBlanks(previous), "at ") || hasPrefix(skipBlanks(previous), "... ") {
 		return false // in these traces the exception comes first, so this is the next one
+	}
+	if len(previous) > 0 && isBlank(previous[0]) && hasPrefix(skipBlanks(previous), "raise ") {
+		return true // Python's last line, whatever the class is called
 	}
 	name := exceptionName(line)
 	if len(previous) == 0 || isBlank(previous[0]) {

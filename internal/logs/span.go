@@ -92,6 +92,7 @@ func DecodeSpan(b []byte) Span {
 func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntimed bool) {
 	var seen lastSecond
 	var lastTimed []byte
+	plain := !hasEscape(lines) // a colour code may hide part of a time from seen
 	for first := true; len(lines) > 0; first = false {
 		line := lines
 		if end := bytes.IndexByte(lines, '\n'); end >= 0 {
@@ -99,7 +100,7 @@ func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntim
 		} else {
 			lines = nil
 		}
-		if seen.repeats(line) {
+		if plain && seen.repeats(line) {
 			lastTimed = line
 		} else if s, ok := f.Parse(trimCR(line)); ok {
 			span.Add(s)

@@ -1,0 +1,119 @@
+package logs
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+var traces = map[string]string{
+	"Java": `ERROR request failed
+java.lang.IllegalStateException: closed
+	at org.example.App.run(App.java:12)
+	Suppressed: java.io.IOException: flush
+		at org.example.Out.close(Out.java:3)
+Caused by: org.example.Db$Gone: no connection since 2001-02-03 04:05:06
+	at org.example.Db.get(Db.java:7)
+	... 12 more`,
+	"Java, uncaught": `Exception in thread "main" java.lang.NullPointerException
+	at App.main(App.java:3)`,
+	"Python": `ERROR:root:job failed
+Traceback (most recent call last):
+  File "job.py", line 3, in <module>
+    run(x)
+    ^^^^^^
+KeyError: 'x'
+
+During handling of the above exception, another exception occurred:
+
+Traceback (most recent call last):
+  File "job.py", line 5, in <module>
+    raise Timeout()
+requests.exceptions.Timeout`,
+	"Python, a class of one's own": `ERROR:root:job failed
+Traceback (most recent call last):
+  File "job.py", line 5, in <module>
+    raise NotFound("row 7")
+NotFound: row 7`,
+	"Go": `panic: runtime error: invalid memory address or nil pointer dereference
+[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x47b2a0]
+
+goroutine 7 [running]:
+main.(*server).handle(0x0, {0x4b1, 0x2})
+	/src/main.go:12 +0x1d
+panic({0x4a0, 0x5c0})
+	/go/src/runtime/panic.go:770 +0x132
+created by main.main in goroutine 1
+	/src/main.go:30 +0x25
+
+goroutine 1 [chan receive]:
+main.main()
+	/src/main.go:31 +0x30
+exit status 2`,
+	"Node": `/app/index.js:3
+    throw new TypeError('bad');
+    ^
+
+TypeError [ERR_INVALID_ARG_TYPE]: bad
+    at run (/app/index.js:3:11)
+    at node:internal/main/run_main_module:28:49 {
+  code: 'ERR_INVALID_ARG_TYPE'
+}`,
+	"Node, logged": `Error: connect ECONNREFUSED 127.0.0.1:5432
+    at TCPConnectWrap.afterConnect [as oncomplete] (node:net:1555:16)`,
+	".NET": `ERROR could not read
+System.InvalidOperationException: outer
+ ---> System.IO.IOException: inner
+   at App.Read() in C:\App.cs:line 9
+--- End of stack trace from previous location ---
+   at App.Main()`,
+	"a printed value": "config: {\n  \"a\": [\n    1\n  ]\n}",
+	"colour":          "\x1b[31mError: boom\x1b[39m\n\x1b[90m    at run (/app/index.js:3:11)\x1b[39m",
+}
+
+func entries(f Format, timed bool, text string) (found []string) {
+	var previous string
+	for line := range strings.SplitSeq(text, "\n") {
+		if len(found) > 0 && Continues(f, timed, []byte(previous), []byte(line)) {
+			found[len(found)-1] += "\n" + line
+		} else {
+			found = append(found, line)
+		}
+		previous = line
+	}
+	return found
+}
+
+func TestTracesComeBackWhole(t *testing.T) {
+	const stamp = "2026-03-01 14:05:06 "
+	for name, trace := range traces {
+		for _, want := range [][]string{
+			{"listening on :80", trace, "INFO served (cached)", "stopping"},
+			{trace, "Warning: disk is nearly full"},
+			{trace, trace},
+			{stamp + "up", stamp + trace, stamp + trace, stamp + "down"},
+		} {
+			text := strings.Join(want, "\n")
+			f, err := Detect([]byte(text))
+			if got := entries(f, err == nil, text); !slices.Equal(got, want) {
+				t.Errorf("%s: entries = %q, want %q", name, got, want)
+			}
+		}
+	}
+}
+
+func TestColourCodesAreRemoved(t *testing.T) {
+	for coloured, want := range map[string]string{
+		"\x1b[1;31mERROR\x1b[0m x":           "ERROR x",
+		"\x1b[38:5:196mred\x1b(B\x1b[m":      "red",
+		"\x1b[?25l\x1b[2Kline":               "line",
+		"\x1b]8;;http://a/\x1b\\a\x1b]8;;\a": "a",
+		"cut \x1b[3":                         "cut ",
+		"lone \x1b":                          "lone ",
+		"\x1b] never closed":                 "] never closed",
+	} {
+		if got := string(AppendUncoloured(nil, []byte(coloured))); got != want {
+			t.Errorf("%q = %q, want %q", coloured, got, want)
+		}
+	}
+}
