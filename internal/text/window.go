@@ -43,19 +43,55 @@ func DecodeWindow(stored []byte, encoding, errors string, atEnd bool) (content s
 		return string(decoded[:n]), used, nil
 	}
 
-	content, invalidAt := rewriteInvalid(codec, stored, decoded[:n], errors == "backslashreplace")
-	if errors == "strict" && invalidAt >= 0 {
+	r := rewriter{escape: errors == "backslashreplace", first: -1, out: make([]byte, 0, n)}
+	if encoding == UTF8 {
+		r.fromUTF8(stored[:used])
+	} else {
+		r.fromDecoded(codec, stored, decoded[:n])
+	}
+	if errors == "strict" && r.first >= 0 {
 		return "", 0, fault.New(fault.Encoding,
 			"byte 0x%02x, %d bytes into the window, is not valid %s; name another encoding, or set errors to replace",
-			stored[invalidAt], invalidAt, encoding)
+			stored[r.first], r.first, encoding)
 	}
-	return content, used, nil
+	return string(r.out), used, nil
 }
 
-// rewriteInvalid drops or escapes the bytes of stored that became U+FFFD in decoded, and returns
-// the offset of the first, or -1. Decoders do not say what they replace, so it decodes again, into
-// buffers that end just before and just after each replacement.
-func rewriteInvalid(codec encoding.Encoding, stored, decoded []byte, escape bool) (content string, first int) {
+// A rewriter builds a window's text with its invalid bytes dropped or escaped.
+type rewriter struct {
+	escape bool
+	out    []byte
+	first  int // the offset of the first invalid byte, or -1
+}
+
+func (r *rewriter) invalid(b []byte, at int) {
+	if r.first < 0 {
+		r.first = at
+	}
+	if r.escape {
+		for _, c := range b {
+			r.out = fmt.Appendf(r.out, `\x%02x`, c)
+		}
+	}
+}
+
+// fromUTF8 is needed because the UTF-8 decoder looks no further ahead than it has room to write,
+// which defeats fromDecoded.
+func (r *rewriter) fromUTF8(stored []byte) {
+	for at := 0; at < len(stored); {
+		c, size := utf8.DecodeRune(stored[at:])
+		if c == utf8.RuneError && size == 1 {
+			r.invalid(stored[at:at+1], at)
+		} else {
+			r.out = append(r.out, stored[at:at+size]...)
+		}
+		at += size
+	}
+}
+
+// fromDecoded finds the bytes of stored that became U+FFFD in decoded. Decoders do not say what
+// they replace, so it decodes again, into buffers that end just before and just after each.
+func (r *rewriter) fromDecoded(codec encoding.Encoding, stored, decoded []byte) {
 	decoder := codec.NewDecoder()
 	at := 0
 	consume := func(n int) []byte {
@@ -64,27 +100,17 @@ func rewriteInvalid(codec encoding.Encoding, stored, decoded []byte, escape bool
 		return stored[at-read : at]
 	}
 	genuine, _ := codec.NewEncoder().Bytes([]byte(replacement)) // empty if the encoding has none
-	out := make([]byte, 0, len(decoded))
-	for first = -1; ; {
-		i := bytes.Index(decoded, []byte(replacement))
-		if i < 0 {
-			return string(append(out, decoded...)), first
+	for {
+		valid, _, found := bytes.Cut(decoded, []byte(replacement))
+		if r.out = append(r.out, valid...); !found {
+			return
 		}
-		out = append(out, decoded[:i]...)
-		consume(i)
+		consume(len(valid))
 		start := min(at, len(stored)-1)
-		invalid := consume(len(replacement))
-		if len(genuine) > 0 && bytes.Equal(invalid, genuine) {
-			out = append(out, replacement...)
-			continue
-		}
-		if first < 0 {
-			first = start
-		}
-		if escape {
-			for _, b := range invalid {
-				out = fmt.Appendf(out, `\x%02x`, b)
-			}
+		if replaced := consume(len(replacement)); len(genuine) > 0 && bytes.Equal(replaced, genuine) {
+			r.out = append(r.out, replacement...)
+		} else {
+			r.invalid(replaced, start)
 		}
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/rapidread/rapidread/internal/text"
 )
@@ -108,15 +106,6 @@ func inParts(pack func([]byte) []byte) func([]byte) []byte {
 		third := len(b) / 3
 		return slices.Concat(pack(b[:third]), pack(nil), pack(b[third:2*third]), pack(b[2*third:]))
 	}
-}
-
-// Encode converts text to an encoding, given by its canonical name. It adds no BOM.
-func Encode(utf8Text []byte, encoding string) []byte {
-	codec := utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM) // which the IANA index lacks
-	if encoding != text.UTF32LE {
-		codec = must(ianaindex.MIME.Encoding(encoding))
-	}
-	return must(codec.NewEncoder().Bytes(utf8Text))
 }
 
 // Gzip compresses b as one member.
