@@ -88,11 +88,3 @@ func (d dirHandle) foldsCase() bool {
 	flags, err := unix.IoctlGetUint32(d.fd, unix.FS_IOC_GETFLAGS)
 	return err == nil && flags&casefoldFlag != 0
 }
-
-// isMountPoint tells a file mounted from elsewhere, as into a container, from one of an overlay's
-// layers, which also has a device of its own.
-func (d dirHandle) isMountPoint(name string) bool {
-	var st unix.Statx_t
-	err := unix.Statx(d.fd, name, unix.AT_SYMLINK_NOFOLLOW, 0, &st)
-	return err != nil || st.Attributes_mask&unix.STATX_ATTR_MOUNT_ROOT == 0 || st.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
-}

@@ -14,7 +14,8 @@ func (*watcher) remove(*node)              {}
 func (*watcher) deliver(*mirror)           {}
 func (*watcher) close()                    {}
 
-func (dirHandle) local() bool              { return false }
-func (dirHandle) isMountPoint(string) bool { return false }
+func (*watcher) mounted(dirHandle, string) bool { return false }
+
+func (dirHandle) local() bool { return false }
 
 func (d dirHandle) descend(rel string) (dirHandle, error) { return d.descendStepwise(rel) }

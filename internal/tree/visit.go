@@ -184,8 +184,7 @@ func (v *visitor) examine(n *node, dir dirHandle) error {
 			continue
 		}
 		v.found = append(v.found, Entry{Name: name, Kind: info.kind, Stamp: info.stamp, Unreadable: err != nil})
-		mounted := func() bool { return info.stamp.Dev != n.stamp.Dev && dir.isMountPoint(name) }
-		if n.watch != 0 && info.kind == File && (err != nil || info.hardLinked || mounted()) {
+		if n.watch != 0 && info.kind == File && (err != nil || info.hardLinked || n.mirror.watcher.mounted(dir, name)) {
 			v.restless = append(v.restless, name)
 		}
 	}

@@ -26,7 +26,7 @@ const idleDrain = time.Second
 // learns of every finished write. A nil *watcher watches nothing.
 type watcher struct {
 	fd     int
-	mounts int // /proc/self/mountinfo, which polls as urgent after any mount or unmount
+	mounts *mountTable
 	stop   chan struct{}
 	idle   sync.WaitGroup
 
@@ -56,7 +56,7 @@ func newWatcher() *watcher {
 	if err != nil {
 		return nil
 	}
-	mounts, err := unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	mounts, err := openMountTable()
 	if err != nil {
 		_ = unix.Close(fd)
 		return nil
@@ -102,7 +102,7 @@ func (w *watcher) close() {
 	close(w.stop)
 	w.idle.Wait()
 	_ = unix.Close(w.fd)
-	_ = unix.Close(w.mounts)
+	_ = unix.Close(w.mounts.fd)
 }
 
 // add watches dir for n, in place of whatever n watched. If it cannot, n is left unwatched. It
@@ -184,8 +184,9 @@ func (w *watcher) deliver(m *mirror) {
 
 // drain reads what is queued now and no more, so that a tireless writer cannot hold it up.
 func (w *watcher) drain() {
-	polled := []unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}, {Fd: int32(w.mounts), Events: unix.POLLPRI}}
+	polled := []unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}, {Fd: int32(w.mounts.fd), Events: unix.POLLPRI}}
 	if _, err := uninterrupted(func() (int, error) { return unix.Poll(polled, 0) }); err != nil || polled[1].Revents != 0 {
+		w.mounts.read()
 		w.loseAll()
 	}
 	if polled[0].Revents == 0 {
