@@ -7,12 +7,11 @@ const escape = 0x1b
 func hasEscape(text []byte) bool { return bytes.IndexByte(text, escape) >= 0 }
 
 // uncoloured returns the part of a line that tells its time and shape, without colour codes.
-// It uses buf if there are any.
-func uncoloured(buf, line []byte) []byte {
+func uncoloured(line []byte) []byte {
 	if line = line[:min(len(line), ParseBytes)]; !hasEscape(line) {
 		return line
 	}
-	return AppendUncoloured(buf, line)
+	return AppendUncoloured(nil, line)
 }
 
 // AppendUncoloured appends line without its terminal escape sequences.

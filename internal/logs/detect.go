@@ -27,7 +27,7 @@ var errNoTimes = fault.New(fault.Time,
 func Detect(head []byte) (Format, error) {
 	var s survey
 	for line := range bytes.Lines(head[:min(len(head), SampleBytes)]) {
-		s.add(uncoloured(nil, line))
+		s.add(uncoloured(line))
 		if s.times >= enoughTimes && !s.dates.undecided() {
 			break
 		}

@@ -9,7 +9,7 @@ func Continues(f Format, timed bool, previous, line []byte) bool {
 		_, ok := f.Parse(line)
 		return !ok
 	}
-	previous, line = uncoloured(nil, previous), uncoloured(nil, line)
+	previous, line = uncoloured(previous), uncoloured(line)
 	if len(line) == 0 {
 		return expectsBlankLine(previous)
 	}

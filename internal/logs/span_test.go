@@ -174,7 +174,7 @@ func mutated(r *rand.Rand, line string) string {
 func checkShortCut(t *testing.T, f Format, line []byte) {
 	t.Helper()
 	got, ok := f.Parse(line)
-	if m := f.find(uncoloured(nil, line)); ok != m.found() || ok && got != m.stamp {
+	if m := f.find(uncoloured(line)); ok != m.found() || ok && got != m.stamp {
 		t.Fatalf("Parse(%q) = %+v, %t; the general parser finds %+v", line, got, ok, m.stamp)
 	}
 	if start := f.isoStart(line); start < len(line) {
