@@ -10,6 +10,7 @@ package main
 //	ask METHOD                  any other request
 //	want JSON                   what the last result must hold: see differs
 //	keep NAME PATH              set a variable to a member of the last result
+//	add NAME PATH               add such a member to a variable
 //	repeat NAME COUNT TEXT      set a variable to copies of a text, with %d counting from 1
 //	write FILE TEXT...          write texts, with Go's escapes; append adds them
 //	gzip FILE [CUT]             compress a file in place, less its last CUT bytes
@@ -51,7 +52,7 @@ func TestTranscripts(t *testing.T) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*transcript, *testscript.TestScript, []string){
 		"serve": (*transcript).serve, "halt": (*transcript).halt, "call": (*transcript).call, "refuse": (*transcript).refuse,
-		"ask": (*transcript).ask, "want": (*transcript).want, "keep": (*transcript).keep, "repeat": repeat,
+		"ask": (*transcript).ask, "want": (*transcript).want, "keep": (*transcript).keep, "add": (*transcript).add, "repeat": repeat,
 		"write": writer(os.O_TRUNC), "append": writer(os.O_APPEND), "gzip": compress, "fifo": fifo,
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
@@ -155,6 +156,11 @@ func (s *transcript) keep(ts *testscript.TestScript, args []string) {
 		ts.Fatalf("the result has no %s", args[1])
 	}
 	ts.Setenv(args[0], value.String())
+}
+
+func (s *transcript) add(ts *testscript.TestScript, args []string) {
+	sum := gjson.Parse(ts.Getenv(args[0])).Int() + s.result.Get(args[1]).Int()
+	ts.Setenv(args[0], strconv.FormatInt(sum, 10))
 }
 
 func unescape(ts *testscript.TestScript, text string) string {

@@ -48,7 +48,10 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 			return searchResult{}, err
 		}
 	}
-	r := c.request(&a.filterArgs)
+	r, err := c.request(&a.filterArgs)
+	if err != nil {
+		return searchResult{}, err
+	}
 	r.Mode, r.Order, r.Reverse, r.Cursor = search.Mode(a.Mode), search.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
 	r.MaxMatches, r.MaxResultBytes = a.MaxMatches, c.room(pathField, a.Path)
@@ -66,7 +69,14 @@ func (c *call) find(r search.Request, a lineArgs) (*search.Result, error) {
 	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
 		return nil, err
 	}
-	return c.engine.Search(c.ctx, r)
+	page, err := c.engine.Search(c.ctx, r)
+	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
+	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
+		if m := &page.Matches[0]; m.StartLine == m.EndLine {
+			m.Excerpt, m.StartLine, m.EndLine = "", 0, 0
+		}
+	}
+	return page, err
 }
 
 var searchThenPageTool = declare("rr.search_then_page",
@@ -162,10 +172,13 @@ type summarizeResult struct {
 }
 
 func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
-	if err := c.admit(summarizing, summaryBytes); err != nil {
+	r, err := c.request(&a.filterArgs)
+	if err == nil {
+		err = c.admit(summarizing, summaryBytes)
+	}
+	if err != nil {
 		return summarizeResult{}, err
 	}
-	r := c.request(&a.filterArgs)
 	r.Encoding, r.MaxLineBytes, r.MaxResultBytes = a.Encoding, c.lineBytes(a.lineArgs), c.room(pathField, a.Path)
 	summary, err := c.engine.Summarize(c.ctx, r, search.SummaryOptions{MaxPatterns: a.MaxPatterns, Field: a.Field})
 	return summarizeResult{a.Path, summary}, err

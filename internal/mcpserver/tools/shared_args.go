@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/limits"
 	"github.com/rapidread/rapidread/search"
 )
 
@@ -58,14 +59,17 @@ type filterArgs struct {
 	timeoutArg
 }
 
-func (c *call) request(a *filterArgs) search.Request {
+func (c *call) request(a *filterArgs) (search.Request, error) {
+	if n := len(a.Also) + len(a.Without); n > limits.Terms {
+		return search.Request{}, fault.New(fault.TooLarge, "also and without hold %d terms; give at most %d in all", n, limits.Terms)
+	}
 	return search.Request{
 		Path: a.Path, Terms: terms(a.Query), Also: a.Also, Without: a.Without,
 		Regex: a.Regex, CaseSensitive: a.CaseSensitive, WholeWord: a.WholeWord,
 		Since: a.Since, Until: a.Until, Timezone: a.Timezone,
 		Patterns: a.Pattern, Excludes: a.Exclude, IncludeIgnored: a.IncludeIgnored,
 		Timeout: a.timeout(), Workspace: c.files,
-	}
+	}, nil
 }
 
 func terms(query *string) []string {
