@@ -36,6 +36,7 @@ type job struct {
 	work   func(context.Context) error
 	due    time.Time
 	failed bool
+	again  bool // the source was reported anew, perhaps too late for the run in progress
 }
 
 func newBackground(log *slog.Logger) *background {
@@ -43,7 +44,7 @@ func newBackground(log *slog.Logger) *background {
 }
 
 // add queues work. Unless it was asked for, it waits out the source's rest, and is dropped if the
-// source is taken care of already or has just failed.
+// source is queued already or has just failed.
 func (b *background) add(source string, asked bool, work func(context.Context) error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -55,7 +56,10 @@ func (b *background) add(source string, asked bool, work func(context.Context) e
 		b.jobs[source] = &job{work: work}
 	case j == nil:
 		b.jobs[source] = &job{work: work, due: time.Now()}
-	case j.work != nil || j.failed && time.Now().Before(j.due):
+	case j.work != nil:
+		j.again = true
+		return
+	case j.failed && time.Now().Before(j.due):
 		return
 	default:
 		j.work = work
@@ -137,7 +141,7 @@ func (b *background) run(source string, j *job) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	work, began := j.work, time.Now()
-	b.cancel = cancel
+	b.cancel, j.again = cancel, false
 	b.mu.Unlock()
 	err := work(ctx)
 	b.mu.Lock()
@@ -153,5 +157,7 @@ func (b *background) run(source string, j *job) {
 			rest = evictedRest
 		}
 	}
-	j.work, j.due = nil, time.Now().Add(rest)
+	if j.due = time.Now().Add(rest); j.failed || !j.again {
+		j.work = nil
+	}
 }

@@ -107,7 +107,7 @@ func (e *entry) block(i int) (segment.Block, error) {
 	for i >= parts[0].Count {
 		i, parts = i-parts[0].Count, parts[1:]
 	}
-	block, err := parts[0].Segment.Block(i)
+	block, err := parts[0].Segment.Block(parts[0].First + i)
 	if err != nil {
 		e.fail(err)
 	}

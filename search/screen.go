@@ -128,7 +128,8 @@ func (s *selection) screenFile(ctx context.Context, v *verdict, o *tree.Opener, 
 	if v.binary = f.text.Binary(); v.binary {
 		return nil
 	}
-	if v.needsScan = f.text.Sequential() || f.text.Damage() != nil; v.needsScan {
+	// An archive may hold a long text, and have an index of its own.
+	if v.needsScan = f.text.Sequential() || f.text.Copied() || f.text.Damage() != nil; v.needsScan {
 		return nil
 	}
 	if err := f.readTimes(); err != nil {
