@@ -66,7 +66,7 @@ func (t *Text) open(opt Options) error {
 			t.guess = text.GuessBytes(t.whole, override)
 		}
 	} else {
-		t.guess, err = text.GuessFile(t.file, size, override)
+		t.guess, err = guessFile(t.file, override)
 	}
 	if err != nil || t.guess.Format.Plain() {
 		return err

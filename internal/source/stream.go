@@ -15,9 +15,9 @@ import (
 //
 // A block comes from the window, else from the spool, else from the decoder, which starts over if
 // it has passed the block or was evicted. To start over again and again would take quadratic time,
-// so at the first sign of that (a reader that steps back, readers at different places, a decoder
-// evicted while in use) the stream begins to spool all that it decodes. One pass from start to end,
-// the usual case, writes nothing.
+// so at the first sign of that (a reader that steps back or begins far in, readers at different
+// places, a decoder evicted while in use) the stream begins to spool all that it decodes. Passes
+// from start to end, the usual case, write nothing.
 type stream struct {
 	key    streamKey
 	cost   int64 // of its decoder, against decoderBudget
@@ -113,7 +113,8 @@ func (s *stream) decode(v *visitor, number int64, p []byte, within int64) (n int
 	d, goal := loan.decoder, number
 	defer func() { streams.giveBack(s, d) }()
 	if d == nil || d.next > number {
-		if s.furthest.Load() > 0 && (loan.evicted || loan.shared || v.reached.Load() > number) {
+		steppedBack := v.reached.Load() > number || number >= streamWindowBlocks
+		if s.furthest.Load() > 0 && (loan.evicted || loan.shared || steppedBack) {
 			s.spool.start()
 		}
 		if loan.evicted && s.spool.growing() {

@@ -20,21 +20,21 @@ import (
 
 var archived = strings.Repeat("first line\nsecond line\n", 3)
 
-// What gzip, zstd, bzip2, xz -9, xz -T2 --block-size=40 -C crc32 and xz -C sha256 make of archived.
-var archives = []struct{ compression, hex string }{
-	{text.Gzip, "1f8b08000000000000034bcb2c2a2e51c8c9cc4be52a4e4dcecf4b81b0d348120600ffcad2c845000000"},
-	{text.Zstd, "28b52ffd0458d50000886669727374206c696e650a7365636f6e640200eb34e0b1b20491464023"},
-	{text.Bzip2, "425a68393141592653597cd02c2000000ed180001040000f259c0020003100d000deaa8c464f2998caddb892da7d1c6e29514e9e2db7e2ee48a70a120f9a058400"},
-	{text.XZ, "fd377a585a000004e6d6b446020021011c00000010cf58cce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c0000000002e301327ecf51a8f0001364541912caf1fb6f37d010000000004595a"},
-	{text.XZ, "fd377a585a0000016922de3602c021282101160072e28fd3e0002700195d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e1507ae465e0000000000050c44b9502c0211d2101160084d54ebae0001c00195d00101b09270f9f24122db04b6f81c350b80b2263ab3beb2b612000000000f3b7566f00023128311d00006ad143903e300d8b020000000001595a"},
-	{text.XZ, "fd377a585a00000ae1fb0ca10200210116000000742fe5a3e00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c000000000bcef93b0ba66a0c640b391205f268605679d65fe13c6514609d6d75b9f97925000014e45bf62ca48189b4b9a01000000000a595a"},
+// What each command makes of archived.
+var archives = []struct{ compression, command, hex string }{
+	{text.Gzip, "gzip -n", "1f8b08000000000000034bcb2c2a2e51c8c9cc4be52a4e4dcecf4b81b0d348120600ffcad2c845000000"},
+	{text.Zstd, "zstd -1", "28b52ffd0448f50000b86669727374206c696e650a7365636f6e64206c696e650a01005773360191464023"},
+	{text.Bzip2, "bzip2 -1", "425a68313141592653597cd02c2000000ed180001040000f259c0020003100d000deaa8c464f2998caddb892da7d1c6e29514e9e2db7e2ee48a70a120f9a058400"},
+	{text.XZ, "xz -0 -T1", "fd377a585a000004e6d6b446020021010c0000008f98419ce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c0000000002e301327ecf51a8f0001364541912caf1fb6f37d010000000004595a"},
+	{text.XZ, "xz -0 -T2 --block-size=40 -C crc32", "fd377a585a0000016922de3602c0212821010c00a918a263e0002700195d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e1507ae465e0000000000050c44b9502c0211d21010c005f2f630ae0001c00195d00101b09270f9f24122db04b6f81c350b80b2263ab3beb2b612000000000f3b7566f00023128311d00006ad143903e300d8b020000000001595a"},
+	{text.XZ, "xz -0 -T1 -C sha256", "fd377a585a00000ae1fb0ca1020021010c0000008f98419ce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c000000000bcef93b0ba66a0c640b391205f268605679d65fe13c6514609d6d75b9f97925000014e45bf62ca48189b4b9a01000000000a595a"},
 }
 
 func eachArchive(t *testing.T, test func(t *testing.T, compression string, stored []byte)) {
 	for _, a := range archives {
 		stored, err := hex.DecodeString(a.hex)
 		check(t, err)
-		t.Run(a.compression, func(t *testing.T) { test(t, a.compression, stored) })
+		t.Run(a.command, func(t *testing.T) { test(t, a.compression, stored) })
 	}
 }
 
@@ -48,7 +48,7 @@ func unpack(t *testing.T, stored []byte, compression string) (content, damage st
 
 func TestJoinedArchivesReadAsOne(t *testing.T) {
 	eachArchive(t, func(t *testing.T, compression string, stored []byte) {
-		if guess := text.GuessBytes(stored, ""); guess.Format.Compression != compression || guess.Archive.HistoryBytes > 8<<20 {
+		if guess := text.GuessBytes(stored, ""); guess.Format.Compression != compression {
 			t.Errorf("got %+v", guess)
 		}
 		if got, damage := unpack(t, slices.Concat(stored, stored), compression); got != archived+archived || damage != "" {
@@ -116,6 +116,14 @@ func TestHeadersPastALimitAreRefused(t *testing.T) {
 		if _, err := readPiped(bytes.NewReader(stored), ""); fault.HintOf(err) == "" {
 			t.Errorf("%s, piped: got %v", name, err)
 		}
+	}
+}
+
+func TestASmallArchiveGetsASmallDictionary(t *testing.T) {
+	stored, err := hex.DecodeString("fd377a585a000004e6d6b446020021011c00000010cf58cce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c0000000002e301327ecf51a8f0001364541912caf1fb6f37d010000000004595a") // by xz -9, which asks for 64 MiB
+	check(t, err)
+	if got, _ := unpack(t, stored, text.XZ); got != archived || text.GuessBytes(stored, "").Archive.HistoryBytes > 4<<10 {
+		t.Errorf("got %q and %+v", got, text.GuessBytes(stored, ""))
 	}
 }
 

@@ -86,17 +86,18 @@ func guessText(s sample, encoding string) Guess {
 	return guess
 }
 
-// guessEncoding is for a sample that holds a NUL or is not all UTF-8.
+// guessEncoding is for a sample that holds a NUL or is not all UTF-8. Without a NUL nothing is
+// binary, so that no file is skipped that grep would search.
 func guessEncoding(s sample) (encoding string, binary bool) {
 	if hasBinaryMagic(s[0]) {
-		return UTF8, true
+		return UTF8, s.contains(0)
 	}
 	valid, invalid := s.countUTF8()
 	if wide := guessWide(s, valid > 4*invalid); wide != "" {
 		return wide, false
 	}
 	if s.looksBinary() {
-		return UTF8, true
+		return UTF8, s.contains(0)
 	}
 	if invalid <= valid || bytes.HasPrefix(s[0], []byte(utf8BOM)) {
 		return UTF8, false

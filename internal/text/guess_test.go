@@ -57,6 +57,7 @@ var guesses = []struct{ name, stored, want string }{
 	{"a NUL after each short line", strings.Repeat("job done\n\x00", 50), "utf-8"},
 	{"a NUL before each line end", strings.Repeat("job done\x00\n", 50) + strings.Repeat("ok\x00\r\n", 50), "utf-8"},
 	{"fields separated by \\x01", strings.Repeat("8=FIX\x019=5\x0135=D\x01\xe9\n", 20), "utf-8"},
+	{"control codes but no NUL", strings.Repeat("\x02key\x03 \xe8\n", 20), "utf-8"},
 	{"noise", string(noise(2, 4000)), "binary"},
 	{"a table of small numbers", strings.Repeat("\x02\x00\x00\x00\x0a\x00\x00\x00\x17\x00\x00\x00", 50), "binary"},
 	{"a program", "\x7fELF\x02\x01\x01\x00" + strings.Repeat(asciiLine, 50), "binary"},
@@ -158,6 +159,9 @@ func TestEveryFormIsRecognised(t *testing.T) {
 	for _, lines := range []int{10, 7000} { // read whole, and sampled
 		sample := texttest.Sample(lines)
 		for _, form := range texttest.Forms() {
+			if lines > 10 && form.Format.Compression != text.None {
+				continue // only its head is looked at
+			}
 			stored := form.Save(sample)
 			guess := text.GuessBytes(stored, "")
 			if guess.Format.Compression != text.None {
