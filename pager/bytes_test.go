@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -179,5 +181,18 @@ func TestACursorBelongsToOneVersion(t *testing.T) {
 		if failure, ok := errors.AsType[*fault.Error](err); !ok || failure.Change == nil || *failure.Change != want {
 			t.Errorf("another %s: got %v", name, err)
 		}
+	}
+}
+
+func TestAStoredByteCursorKeepsItsWindow(t *testing.T) {
+	token, err := os.ReadFile("../testdata/cursors-v1/bytes.cursor")
+	check(t, err)
+	if !filepath.IsAbs("/logs") {
+		t.Skip("the cursor names a Unix path")
+	}
+	c, err := parseByteCursor(string(token))
+	check(t, err)
+	if got := fmt.Sprintln(c.name, c.offset, c.maxBytes, c.encoding, c.errors, c.raw); got != "{/logs/app.log app.log} 21 4 utf-8 strict false\n" {
+		t.Errorf("got %s", got)
 	}
 }
