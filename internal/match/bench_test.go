@@ -30,9 +30,10 @@ type benchQuery struct {
 
 func benchQueries() []benchQuery {
 	rng := rand.New(rand.NewPCG(1, 1))
-	var ids []string
+	var ids, uuids []string
 	for range 100 {
 		ids = append(ids, fmt.Sprintf("%016x", rng.Uint64()))
+		uuids = append(uuids, fmt.Sprintf("%08x-%04x%s", rng.Uint32(), rng.IntN(1<<16), benchUUID[13:]))
 	}
 	return []benchQuery{
 		{"uuid", literal(benchUUID)},
@@ -55,6 +56,7 @@ func benchQueries() []benchQuery {
 		{"whole-word", Spec{Terms: []string{"order"}, WholeWord: true}},
 		{"also", Spec{Terms: []string{"info"}, Also: []string{"billing"}, Without: []string{"payment"}}},
 		{"20-words", regex(strings.Join(benchWords, "|"))},
+		{"20-uuids", literal(uuids[:20]...)},
 		{"100-ids", literal(ids...)},
 		{"regexp-prefix", regex(`timeout after 1[01][0-9]{3}ms`)},
 		{"regexp-suffix", regex(`\w+Exception`)},
@@ -187,6 +189,7 @@ func BenchmarkHostile(b *testing.B) {
 		{benchQuery{"many-states-no-factor", regex(`a[ab]{20}[^ab]`)}, random},
 		{benchQuery{"long-literal", literal(strings.Repeat("a", 16<<10-1) + "b")}, same},
 		{benchQuery{"periodic-literal", literal(strings.Repeat("ab", 8<<10-1) + "ba")}, bytes.Repeat([]byte("ab"), benchBuffer/2)},
+		{benchQuery{"near-miss-list", literal(strings.Repeat("a", 100)+"b", strings.Repeat("a", 100)+"c", strings.Repeat("b", 100))}, same},
 		{benchQuery{"near-miss", literal(strings.Repeat("a", 100) + "b")}, bytes.Repeat([]byte(strings.Repeat("a", 99)+"b"), benchBuffer/50)},
 	} {
 		b.Run(c.name, func(b *testing.B) {

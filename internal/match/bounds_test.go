@@ -165,6 +165,9 @@ func TestWarmMatchersDoNotAllocate(t *testing.T) {
 	ctx := t.Context()
 	for _, q := range benchQueries() {
 		m := compile(t, q.spec).Matcher()
+		for range 20 { // a finder takes a while to settle on its method
+			m.Count(ctx, text)
+		}
 		if n := testing.AllocsPerRun(3, func() { m.Count(ctx, text); m.Find(ctx, text, 0) }); n != 0 {
 			t.Errorf("%s allocates %v times", q.name, n)
 		}

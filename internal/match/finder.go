@@ -18,6 +18,11 @@ const (
 	// check, the DFA is faster.
 	hopelessGap    = 10
 	gapPerSequence = 3
+	// An alarm costs about as much as a sampler takes for this many samples, and
+	// samplesPerSequence more for each sequence checked.
+	samplesPerAlarm, samplesPerSequence = 30, 5
+	// Moving slots may help, so the sampler waits for this many costly reviews in a row.
+	samplerPatience = 4
 )
 
 // A finder searches for a list of sequences. A vector kernel tests a few bytes of each
@@ -34,6 +39,9 @@ type finder struct {
 	probes    scan.Probes
 	buckets   scan.Buckets
 	bucketEnd [bucketCount + 1]int // bucket b holds sequences[bucketEnd[b]:bucketEnd[b+1]]
+
+	sampler       *sampler // once set, it takes the kernels' place
+	costlyReviews int
 
 	misses, scanned int // since the last review
 	nextSlot        int
@@ -162,6 +170,9 @@ func (f *finder) aim(slot, offset int) {
 func (f *finder) index(text []byte, from, to int) (start, end int) {
 	window := text[:min(len(text), to+f.longest-1)]
 	for from < to {
+		if f.sampler != nil {
+			return f.indexSampled(window, from, to)
+		}
 		i, buckets := 0, byte(0)
 		if f.bucketed {
 			i, buckets = f.buckets.Index(window[from:])
@@ -225,18 +236,34 @@ func startsWithAny(text []byte, sequences []sequence) (n int, found bool) {
 	return n, false
 }
 
-// review reports whether the kernel is worth running. If false alarms are frequent it moves a
-// slot to the offset that exposed the last one, and so wanders until they are rare.
+// review reports whether the finder is worth running. If false alarms are frequent it turns to a
+// sampler, or moves a slot to the offset that exposed the last one, and so wanders until they are rare.
 func (f *finder) review(failedAt int) bool {
-	gap := f.scanned / reviewMisses
-	f.misses, f.scanned = 0, 0
+	gap, checked := f.takeGap(), len(f.sequences)
+	if f.bucketed {
+		checked /= bucketCount
+	}
+	if gap < strideFor(len(f.columns))*(samplesPerAlarm+samplesPerSequence*checked) {
+		f.costlyReviews++
+	} else if f.costlyReviews < samplerPatience {
+		f.costlyReviews = 0
+	}
+	if f.costlyReviews == samplerPatience && len(f.sequences) > 1 {
+		f.costlyReviews++ // one try is enough
+		if f.sampler = newSampler(f.sequences, len(f.columns)); f.sampler != nil {
+			return true
+		}
+	}
 	if gap < poorGap && failedAt < len(f.columns) && !slices.Contains(f.offsets[:], failedAt) {
 		f.nextSlot = (f.nextSlot + scan.Slots - 1) % scan.Slots
 		f.aim(f.nextSlot, failedAt)
 	}
-	checked := len(f.sequences)
-	if f.bucketed {
-		checked /= bucketCount
-	}
 	return gap >= hopelessGap+gapPerSequence*checked
+}
+
+// takeGap returns the bytes between recent false alarms, and starts a new count.
+func (f *finder) takeGap() int {
+	gap := f.scanned / reviewMisses
+	f.misses, f.scanned = 0, 0
+	return gap
 }

@@ -128,6 +128,41 @@ func TestOverlappingLiteralsAgreeWithOracle(t *testing.T) {
 	}
 }
 
+// Lists of identifiers that differ late, among others like them, make a finder turn to its sampler.
+func TestSampledLiteralsAgreeWithOracle(t *testing.T) {
+	const rounds = 60
+	rng, sampled := rand.New(rand.NewPCG(4, 4)), 0
+	for range rounds {
+		letters, length := []string{"0", "s", "-", "S", "1", "\r", "\u017f"}[:2+rng.IntN(6)], minSampledBytes+rng.IntN(20)
+		id := func() string {
+			out := "id=0"
+			for range length - len(out) + rng.IntN(3) {
+				out += letters[rng.IntN(1+rng.IntN(len(letters)))]
+			}
+			return out
+		}
+		q := oracle.Query{CaseSensitive: rng.IntN(2) == 0, WholeWord: rng.IntN(4) == 0}
+		for range 2 + rng.IntN(12) {
+			q.Terms = append(q.Terms, id())
+		}
+		var text []byte
+		for range 400 {
+			term := q.Terms[rng.IntN(len(q.Terms))]
+			text = append(text, []string{id(), id(), term[:len(term)-1], term[:len(term)-1], term}[rng.IntN(5)]...)
+			text = append(text, []string{"\n", " ", "\n", ""}[rng.IntN(4)]...)
+		}
+		p := compile(t, Spec(q))
+		checkAgainstOracle(t, p, q, text)
+		m := p.Matcher()
+		if m.Count(t.Context(), text); m.driver.filter.finder.sampler != nil {
+			sampled++
+		}
+	}
+	if sampled < rounds/3 {
+		t.Errorf("only %d of %d queries were sampled", sampled, rounds)
+	}
+}
+
 func TestMatchesAcrossStrayWindows(t *testing.T) {
 	q := oracle.Query{Terms: []string{"task list"}}
 	p := compile(t, Spec(q))
