@@ -53,12 +53,17 @@ func (r *runner) account(t target, report search.Report) {
 		totals.Skipped[string(reason)] += int64(skip.Count)
 		switch reason {
 		case "unreadable":
-			r.warnOfEach(t, skip, "could not be read in full; search it by name to see why")
+			problem := "could not be read in full"
+			if report.Notice == "" {
+				problem += "; search it by name to see why"
+			}
+			r.warnOfEach(t, skip, problem)
 		case "no_timestamps":
 			r.warnOfEach(t, skip, "left out, since it has no timestamps")
 		}
 	}
-	if report.Notice != "" {
+	// Globs that select nothing matter only if they do so in every path.
+	if report.Notice != "" && (report.Stats.FilesSelected > 0 || report.Unselected == 0) {
 		r.warn("%s: %s", t.name(), report.Notice)
 	}
 	if !report.Complete {
@@ -82,6 +87,9 @@ func (r *runner) warnOfEach(t target, skip search.Skip, problem string) {
 // explainNoMatch tells an empty selection, which is an error, from a search that found nothing.
 // In that case a person is also told what was left out by design.
 func (r *runner) explainNoMatch() {
+	if r.totals.MatchedLines == 0 && r.doubtful != "" {
+		r.warn("%s was taken as a pattern, since no file has that name", r.doubtful)
+	}
 	switch totals := r.totals; {
 	case totals.MatchedLines > 0 || !totals.Complete:
 	case totals.FilesSelected == 0 && r.unselected > 0:

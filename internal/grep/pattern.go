@@ -50,8 +50,10 @@ func (o *options) split(args []string, stdin io.Reader) (patterns, paths []strin
 // a pattern even if a file has that name: "error logs/".
 func startsWithPath(args []string) bool {
 	_, err := os.Lstat(args[0])
-	return args[0] == stdinArgument || err == nil && (len(args) == 1 || strings.ContainsAny(args[0], `./\`))
+	return args[0] == stdinArgument || err == nil && (len(args) == 1 || looksLikePath(args[0]))
 }
+
+func looksLikePath(arg string) bool { return strings.ContainsAny(arg, "./"+string(os.PathSeparator)) }
 
 func readPatterns(path string, r io.Reader) ([]string, error) {
 	if path != stdinArgument {

@@ -37,6 +37,7 @@ type runner struct {
 	unselected int64 // files that globs left out
 	printing   bool  // the printer is between Begin and End
 	summaries  int
+	doubtful   string // a pattern that may be a mistyped path
 }
 
 // run searches each path in turn. An error is one that no path could get past.
@@ -58,6 +59,9 @@ func run(ctx context.Context, o *options, args []string, std streams) (status in
 		return exitNoMatch, err
 	}
 	targets := targetsOf(paths, std.piped && !slices.Contains(o.patternFiles, stdinArgument))
+	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
+		r.doubtful = patterns[0]
+	}
 	r.choosePrinter(targets)
 	defer r.files.close()
 	for i := 0; i < len(targets) && !r.finished(); i++ {

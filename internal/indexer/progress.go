@@ -12,8 +12,13 @@ import (
 	"github.com/rapidread/rapidread/internal/terminal"
 )
 
-// redraw is also the wait for the first drawing, so quick work shows no bar. Tests shorten it.
-var redraw = 100 * time.Millisecond
+const (
+	// redraw is also the wait for the first drawing, so quick work shows no bar.
+	redraw = 100 * time.Millisecond
+	// What stands beside the bar: its share and times, and then a name and two sizes.
+	clockColumns, labelColumns = 26, 44
+	shortestBar, longestBar    = 5, 40
+)
 
 // showProgress draws a bar on a terminal until stop is called. It draws on a goroutine of its
 // own, so that a slow terminal never holds up the work that calls report.
@@ -24,7 +29,7 @@ func showProgress(out terminal.Output, path string) (report func(done, total int
 	const steps = 1000
 	bar := progressbar.NewOptions(steps,
 		progressbar.OptionSetWriter(out),
-		progressbar.OptionSetWidth(min(max(out.Width-70, 5), 40)),
+		progressbar.OptionSetWidth(min(max(out.Width-clockColumns-labelColumns, shortestBar), longestBar)),
 		progressbar.OptionUseANSICodes(true),
 		progressbar.OptionShowDescriptionAtLineEnd(),
 	)
@@ -47,7 +52,11 @@ func showProgress(out terminal.Output, path string) (report func(done, total int
 				figures = terminal.Size(done) + " of " + terminal.Size(total)
 				_ = bar.Set(min(int(done*steps/total), steps-1)) // a full bar would never be drawn again
 			}
-			bar.Describe(label + ": " + figures + "\x1b[K")
+			description := label + ": " + figures
+			if out.Width < clockColumns+shortestBar+labelColumns {
+				description = "" // a row that wraps cannot be drawn over
+			}
+			bar.Describe(description + "\x1b[K")
 		}
 	})
 	report = func(doneNow, totalNow int64) { done.Store(doneNow); total.Store(totalNow) }

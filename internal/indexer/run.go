@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rapidread/rapidread/index"
@@ -83,7 +84,8 @@ func show[Row statusRow | freedRow | errorRow](r *runner, row Row, lines ...stri
 	switch {
 	case r.quiet || r.writeErr != nil:
 	case r.json:
-		r.writeErr = json.NewEncoder(r.stdout).Encode(row)
+		encoded, _ := json.Marshal(row) // it has only strings and numbers
+		_, r.writeErr = fmt.Fprintln(r.stdout, terminal.EscapeJSON(encoded))
 	default:
 		for _, line := range lines {
 			_, r.writeErr = fmt.Fprintln(r.stdout, terminal.Escape(line))
@@ -160,6 +162,8 @@ func (r *runner) deleteOrphans(ctx context.Context, _ string) (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
+	slices.Sort(sources)
+	sources = slices.Compact(sources) // each file that ever had a name has its own index
 	var lines []string
 	for _, source := range sources {
 		lines = append(lines, source+": gone, so removed its index")
@@ -196,8 +200,12 @@ func describe(path string, s index.Status, timing string) []string {
 	}
 	lines := []string{path + ": " + scope + ", " + state + timing}
 	if s.IndexBytes > 0 {
-		lines = append(lines, fmt.Sprintf("  index: %s (%.1f%%) in %s",
-			terminal.Size(s.IndexBytes), float64(s.IndexBytes)*100/float64(max(s.BytesTotal, 1)), s.Dir))
+		size := terminal.Size(s.IndexBytes)
+		// A larger index is mostly that of a directory above, or a copy of decoded text.
+		if s.IndexBytes < s.BytesTotal {
+			size += fmt.Sprintf(" (%.1f%%)", float64(s.IndexBytes)*100/float64(s.BytesTotal))
+		}
+		lines = append(lines, "  index: "+size+" in "+s.Dir)
 	}
 	return lines
 }

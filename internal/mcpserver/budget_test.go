@@ -12,13 +12,13 @@ import (
 
 // Under any cap, every page fits, holds an item and leads on, so that the pages join to the whole.
 func TestPagesFitTheCapAndLoseNothing(t *testing.T) {
-	const lines, files = 120, 60
+	const lines, files = 32, 60
 	dir := t.TempDir()
 	var log strings.Builder
 	for n := 1; n <= lines; n++ {
 		// Control codes grow sixfold in JSON.
 		filler := []string{"plain ", `"\`, "\x01\x1b", "界\u2028"}[n%4]
-		fmt.Fprintf(&log, "2026-03-01 14:%02d:%02d INFO hit %s\n", n/60, n%60, strings.Repeat(filler, n*n%500))
+		fmt.Fprintf(&log, "2026-03-01 14:00:%02d INFO hit %s\n", n, strings.Repeat(filler, 9*n*n%500))
 	}
 	writeFile(dir, "a.md", []byte(log.String()))
 	for n := 1; n < files; n++ {

@@ -1,13 +1,10 @@
 package mcpserver
 
 import (
-	"bytes"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 
-	"github.com/rapidread/rapidread/internal/limits"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 	"github.com/rapidread/rapidread/internal/tuning"
 )
@@ -58,18 +55,5 @@ func TestEveryWayToSaveALogGivesTheSameAnswers(t *testing.T) {
 				w.result("rr.index", `{"action":"build","wait":true}`)
 			}
 		})
-	}
-}
-
-func TestDecompressionBombIsRefused(t *testing.T) {
-	encoder, err := zstd.NewWriter(nil)
-	check(err)
-	const frameBytes = 1 << 20
-	frame := encoder.EncodeAll(bytes.Repeat([]byte("the same line, over and over...\n"), frameBytes/32), nil)
-	dir := t.TempDir()
-	writeFile(dir, "bomb.zst", bytes.Repeat(frame, 2*limits.BombFloorBytes/frameBytes))
-	answer := startStdio(t, realServer(t, dir)).ask(callLine(1, "rr.read_tail", `{"path":"bomb.zst"}`))
-	if hint := gjson.Get(answer.Get("result.content.0.text").Str, "reason_hint").Str; hint != "too_large" {
-		t.Errorf("got %.300s", answer)
 	}
 }

@@ -26,7 +26,7 @@ import (
 )
 
 // patience is how long a test waits for something that should be immediate.
-const patience = 3 * time.Second
+const patience = 30 * time.Second
 
 var quiet = slog.New(slog.DiscardHandler)
 

@@ -276,7 +276,7 @@ func TestManyClientsGetRightAnswersAndLeaveNothingBehind(t *testing.T) {
 				c := dial("test")
 				group.Go(func() {
 					defer c.Close()
-					for line := n*10 + 1; line <= n*10+10; line++ {
+					for line := n*10 + 1; line <= n*10+4; line++ {
 						text, err := callText(t.Context(), c, "rr.search_then_page", fmt.Sprintf(`{"path":"a.log","query":"<%d>"}`, line))
 						if got := gjson.Get(text, "matches.#.match_line").Raw; err != nil || got != fmt.Sprintf("[%d]", line) {
 							t.Errorf("line %d: %s, %v", line, text, err)

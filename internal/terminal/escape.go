@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -37,3 +38,16 @@ func reorders(r rune) bool { return 0x202a <= r && r <= 0x202e || 0x2066 <= r &&
 
 // Escape is AppendEscaped for a string.
 func Escape(text string) string { return string(AppendEscaped(nil, []byte(text))) }
+
+// EscapeJSON spells out, in compact JSON, the characters that JSON allows and a terminal obeys.
+func EscapeJSON(encoded []byte) string {
+	var escaped strings.Builder
+	for _, r := range string(encoded) {
+		if unicode.IsControl(r) || reorders(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

@@ -33,7 +33,7 @@ func Summary(out *Buffer, layout SummaryLayout, path string, report summary.Repo
 			Path string `json:"path"`
 			summary.Report
 		}{path, report})
-		out.add(string(encoded) + "\n")
+		out.add(terminal.EscapeJSON(encoded) + "\n")
 		return
 	}
 	if layout.Follows {

@@ -35,9 +35,9 @@ func (t Totals) DescribeSkipped() string {
 }
 
 func (t Totals) describe() string {
-	described := fmt.Sprintf("%s in %s of %s\n%s scanned of %s, index: %s\n",
+	described := fmt.Sprintf("%s in %s of %s\n%s stored, %s of text scanned, index: %s\n",
 		terminal.Count(t.MatchedLines, "matched line"), terminal.Number(t.FilesMatched), terminal.Count(t.FilesSelected, "file"),
-		terminal.Size(t.BytesScanned), terminal.Size(t.BytesTotal), t.Index)
+		terminal.Size(t.BytesTotal), terminal.Size(t.BytesScanned), t.Index)
 	if len(t.Skipped) > 0 {
 		described += "skipped: " + t.DescribeSkipped() + "\n"
 	}
