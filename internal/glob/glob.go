@@ -6,6 +6,7 @@ package glob
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -88,7 +89,7 @@ func (s *Set) add(pattern string, fold bool) {
 	}
 	switch text, starred := strings.CutPrefix(pattern, "*"); {
 	case path:
-		s.paths = append(s.paths, rule{pattern, fold})
+		s.paths = append(s.paths, rule{excludeSlash(pattern), fold})
 	case starred && isASCII(text) && !strings.ContainsAny(text, `*?[\`):
 		s.suffixes = append(s.suffixes, suffix{text, fold})
 	default:
@@ -117,6 +118,19 @@ func collapseStars(pattern string) string {
 	}
 	return strings.Join(parts, "/")
 }
+
+// excludeSlash keeps [!a] within one name, which doublestar does not. The slash goes in as a range,
+// so that a dash after it stays literal.
+func excludeSlash(pattern string) string {
+	return escapeOrClass.ReplaceAllStringFunc(pattern, func(found string) string {
+		if strings.HasPrefix(found, "[!") || strings.HasPrefix(found, "[^") {
+			return "[!/-/" + found[len("[!"):]
+		}
+		return found
+	})
+}
+
+var escapeOrClass = regexp.MustCompile(`(?s)\\.|\[(\\.|[^]])*]`)
 
 // Match reports whether the file name in dir is selected. dir is slash-separated below the searched
 // directory, and "" for that directory itself. A nil Set matches nothing.

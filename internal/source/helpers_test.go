@@ -59,10 +59,15 @@ func dropParked() {
 	}
 }
 
-// openFiles is 0 where the system does not list them.
-func openFiles() int {
-	entries, _ := os.ReadDir("/proc/self/fd")
-	return len(entries)
+// openFiles leaves out the runtime's poller. It is 0 where the system does not list descriptors.
+func openFiles() (n int) {
+	links, _ := filepath.Glob("/proc/self/fd/*")
+	for _, link := range links {
+		if target, _ := os.Readlink(link); filepath.IsAbs(target) {
+			n++
+		}
+	}
+	return n
 }
 
 func save(t testing.TB, stored []byte) string {

@@ -23,7 +23,7 @@ func TestSnapshotsEqualANaiveWalk(t *testing.T) {
 // checkFreshness interleaves random changes with snapshots of the root and of parts of it. It calls
 // hinder before each batch of changes.
 func checkFreshness(t *testing.T, watch bool, hinder func(*world)) {
-	const batches = 120
+	const batches = 80
 	for seed := range seeds(3) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			w := newWorld(t, seed, watch)

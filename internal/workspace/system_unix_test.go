@@ -1,0 +1,86 @@
+//go:build unix
+
+package workspace
+
+import (
+	"net"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rapidread/rapidread/internal/fault"
+)
+
+func TestSystemDirectoriesAreNeverRoots(t *testing.T) {
+	top := makeTree(t, "link -> /usr", "a/f")
+	for _, dir := range []string{"/", "/bin", "/sbin", "/usr", "/etc", "/var/", "/tmp", "/usr/..", top + "/link"} {
+		for _, cfg := range []Config{{Roots: []string{dir}}, {Env: top + ":" + dir}, {WorkDir: dir}} {
+			if _, err := New(cfg); err == nil || !strings.Contains(err.Error(), "system directory") {
+				t.Errorf("%+v: got %v", cfg, err)
+			}
+		}
+		w := startIn(t, dir, Config{})
+		for _, w := range []*Workspace{w, w.ForRead()} {
+			wantOutcomes(t, w, top, map[string]string{".": outside, "$/a/f": outside})
+			wantMessage(t, w, ".", "path outside", "-w DIR", "RR_WORKSPACE")
+		}
+		w = startIn(t, dir, Config{Env: top + "/a"})
+		wantOutcomes(t, w, top, map[string]string{"f": "a/f", dir: outside})
+		if target, err := w.Resolve("."); err != nil || target.Real != top+"/a" {
+			t.Errorf("in %s, . is %+v, %v", dir, target, err)
+		}
+	}
+	_, err := New(Config{Roots: []string{"/usr/lib"}})
+	check(t, err)
+}
+
+func testSpecialFiles(t *testing.T) {
+	top := makeTree(t)
+	w := startIn(t, top, Config{})
+	check(t, unix.Mkfifo("a.log", 0o600))
+	listener, err := net.Listen("unix", "socket")
+	check(t, err)
+	defer listener.Close()
+	wantOutcomes(t, w, top, map[string]string{"a.log": notFile, "socket": notFile, "a.log/x": missing, strings.Repeat("n", 300): missing})
+	if _, err := w.OpenDir(top + "/a.log"); err == nil {
+		t.Error("a pipe opens as a directory")
+	}
+}
+
+func TestSpecialFilesAreRefusedAtOnce(t *testing.T) { testSpecialFiles(t) }
+
+func TestUnreadableFiles(t *testing.T) {
+	top := makeTree(t, "app/f", "app/shut/f", "shut/f")
+	w := startIn(t, top+"/app", Config{})
+	for _, name := range []string{"/app/f", "/app/shut", "/shut"} {
+		check(t, os.Chmod(top+name, 0))
+		defer func() { check(t, os.Chmod(top+name, 0o755)) }()
+	}
+	if os.Geteuid() == 0 { // whom no permission stops
+		const nobody = 65534
+		check(t, os.Chmod(top+"/..", 0o755))
+		if err := syscall.Seteuid(nobody); err != nil {
+			t.Skip("cannot become another user:", err)
+		}
+		defer func() { check(t, syscall.Seteuid(0)) }()
+	}
+	denied := string(fault.OSPermission)
+	wantOutcomes(t, w, top, map[string]string{"f": denied, "shut/f": denied, "shut/gone": denied, "../shut/f": outside})
+	wantMessage(t, w, "shut/f", "permission denied")
+}
+
+func TestRootsOutliveTheirDirectories(t *testing.T) {
+	top := makeTree(t, "here/", "logs/f")
+	t.Chdir(top + "/here")
+	check(t, os.Remove(top+"/here"))
+	w, err := New(Config{Env: top + "/logs"})
+	check(t, err)
+	check(t, os.RemoveAll(top+"/logs"))
+	wantOutcomes(t, w, top, map[string]string{"f": missing})
+	check(t, os.Mkdir(top+"/logs", 0o755))
+	check(t, os.WriteFile(top+"/logs/f", []byte("new"), 0o644))
+	wantOutcomes(t, w, top, map[string]string{"f": "new"})
+}
