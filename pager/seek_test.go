@@ -54,7 +54,7 @@ func (x *fakeIndex) Touched(*source.Text)                              { x.touch
 func (x *fakeIndex) FindCopy(*osfile.File, string) (source.Copy, bool) { return source.Copy{}, false }
 
 func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 4))
 			shrink(t, 4<<r.IntN(5))

@@ -22,7 +22,7 @@ const (
 // A Position is the start of a line.
 type Position struct{ Offset, Number int64 }
 
-// A Line's text lies at [Start, End), and the next line begins at Next.
+// A Line has its text at [Start, End), and the next line begins at Next.
 type Line struct {
 	Number, Start, End, Next int64
 

@@ -144,7 +144,7 @@ func BenchmarkFind(b *testing.B) {
 
 // One block of 64 KiB is what an indexed lookup scans.
 func BenchmarkCompileAndFind(b *testing.B) {
-	block := append(benchText(b)[:64<<10], benchUUID...)
+	block := slices.Concat(benchText(b)[:64<<10], []byte(benchUUID))
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, ok := compile(b, literal(benchUUID)).Matcher().Find(b.Context(), block, 0); !ok {

@@ -173,7 +173,8 @@ func (f *finder) index(text []byte, from, to int) (start, end int) {
 		if f.sampler != nil {
 			return f.indexSampled(window, from, to)
 		}
-		i, buckets := 0, byte(0)
+		var i int
+		var buckets byte
 		if f.bucketed {
 			i, buckets = f.buckets.Index(window[from:])
 		} else {

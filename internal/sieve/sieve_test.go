@@ -19,13 +19,13 @@ import (
 	"github.com/rapidread/rapidread/internal/match"
 )
 
-func query(t *testing.T, pattern, since, until string) Query {
+func query(t *testing.T, pattern, since string) Query {
 	t.Helper()
 	compiled, err := match.Compile(match.Spec{Terms: []string{pattern}, Regex: true, CaseSensitive: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	times, err := logs.ParseRange(since, until, "UTC", time.Now())
+	times, err := logs.ParseRange(since, "", "UTC", time.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +108,7 @@ func TestEqualsNaiveScan(t *testing.T) {
 		input := randomLog(random)
 		pattern := []string{"needle", "c$", "^$", "", "界.*ab"}[random.IntN(5)]
 		since := []string{"", "2026-03-01 14:05:30"}[random.IntN(2)]
-		q := query(t, pattern, since, "")
+		q := query(t, pattern, since)
 		q.Before, q.After, q.Max = random.IntN(4), random.IntN(3), int64(random.IntN(2)*random.IntN(4))
 		want, selected := naive(input, pattern, since, q)
 		got, err := rows(t, iotest.DataErrReader(strings.NewReader(input)), q)
@@ -127,7 +127,7 @@ func TestEqualsNaiveScan(t *testing.T) {
 func TestLiveLinesArriveAtOnce(t *testing.T) {
 	for _, since := range []string{"", "2026-03-01"} {
 		r, w := io.Pipe()
-		q, seen, done := query(t, "ERROR", since, ""), make(chan int64), make(chan error)
+		q, seen, done := query(t, "ERROR", since), make(chan int64), make(chan error)
 		q.Max = 2
 		go func() { done <- Search(t.Context(), r, q, func(l Line) bool { seen <- l.Number; return true }) }()
 		for _, want := range []int64{2, 4} {
@@ -156,7 +156,7 @@ func TestLongLineIsNotKeptInMemory(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	shrink(t, 16<<10, 64<<10, heldBytes)
 	const length = 16 << 20
-	q := query(t, "needle$", "", "")
+	q := query(t, "needle$", "")
 	input := io.MultiReader(io.LimitReader(endless('x'), length), strings.NewReader("needle\r\n"))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -170,14 +170,14 @@ func TestLongLineIsNotKeptInMemory(t *testing.T) {
 
 func TestLinesBeforeAFailureAreDelivered(t *testing.T) {
 	broken := errors.New("broken")
-	got, err := rows(t, io.MultiReader(strings.NewReader("a\nab"), iotest.ErrReader(broken)), query(t, "a", "", ""))
+	got, err := rows(t, io.MultiReader(strings.NewReader("a\nab"), iotest.ErrReader(broken)), query(t, "a", ""))
 	if want := []string{row(1, 0, false, "a"), row(2, 2, false, "ab")}; !errors.Is(err, broken) || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestTimeFilterNeedsTimes(t *testing.T) {
-	q := query(t, "a", "1h", "")
+	q := query(t, "a", "1h")
 	if _, err := rows(t, strings.NewReader("a\nb\n"), q); fault.HintOf(err) != fault.Time {
 		t.Errorf("without times: %v", err)
 	}
