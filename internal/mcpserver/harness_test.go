@@ -140,7 +140,9 @@ func startStdio(t testing.TB, s *Server) *wire {
 	t.Cleanup(func() {
 		requests.Close()
 		answers.Close()
-		<-w.exited
+		if err := <-w.exited; err != nil {
+			t.Error(err)
+		}
 	})
 	return w
 }
@@ -245,7 +247,7 @@ func serveOver(t *testing.T, s *Server, kind string) dialer {
 		check(err)
 		var options []client.ClientOption
 		if legacy {
-			options = append(options, client.WithLegacyProtocolOnly())
+			options = append(options, client.WithLegacyProtocolOnly()) //nolint:staticcheck // most clients still shake hands
 		}
 		c := client.NewClient(over, options...)
 		t.Cleanup(func() { c.Close() })

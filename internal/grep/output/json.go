@@ -61,7 +61,8 @@ func (j *jsonLines) show(p piece) {
 		j.lines++
 	}
 	j.matches += int64(len(p.spans))
-	j.out.bytes = append(b, "}}\n"...)
+	j.out.bytes = b
+	j.out.add("}}\n")
 	j.out.settle()
 }
 

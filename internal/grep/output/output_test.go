@@ -29,10 +29,10 @@ func shrink(t *testing.T) {
 	t.Cleanup(func() { pieceBytes, lookAhead = oldPiece, oldAhead })
 }
 
-func printed(print func(*Buffer)) string {
+func printed(write func(*Buffer)) string {
 	var got strings.Builder
 	out := NewBuffer(&got, false)
-	print(out)
+	write(out)
 	out.Flush()
 	return got.String()
 }
