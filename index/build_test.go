@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/tuning"
 	"github.com/rapidread/rapidread/search"
 )
 
@@ -83,6 +84,20 @@ func TestChangesAreDetected(t *testing.T) {
 			s.findsLine(s.Store, "a.log", 5000)
 		})
 	}
+}
+
+func TestAppendDoesNotHideAnEditThatWasSeen(t *testing.T) {
+	s := newSite(t)
+	defer func(bytes int64) { tuning.SampleBytes = bytes }(tuning.SampleBytes)
+	tuning.SampleBytes = 2 * smallBlocks
+	write("a.log", logText(0, 300))
+	s.build("a.log")
+	write("a.log", logText(0, 150)+logText(5000, 1)+logText(151, 149))
+	s.findsLine(s.Store, "a.log", 5000)
+	extend("a.log", logText(300, 1))
+	s.findsLine(s.Store, "a.log", 5000)
+	s.build("a.log")
+	s.findsLine(s.Store, "a.log", 5000)
 }
 
 func TestRenamesRebuildNothing(t *testing.T) {

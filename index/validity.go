@@ -49,7 +49,11 @@ func (e *entry) describes(ctx context.Context, t *source.Text) bool {
 		return e.describesStored(t.File())
 	case now.stamp == e.stamp:
 		return true
-	case !e.mayLeadTo(now) || e.distrusted.Load():
+	case e.distrusted.Load():
+		return false
+	case !e.mayLeadTo(now):
+		// Remembered, or a later append would hide this change.
+		e.distrusted.CompareAndSwap(false, !now.precedes(e.version))
 		return false
 	}
 	last := e.lastSeen.Load()
