@@ -35,10 +35,14 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rr-mcp": main}) }
 
-// privateEnv keeps a server away from the user's own settings and indexes.
+// privateEnv keeps a server away from the user's own settings and indexes. It also keeps it to
+// two cores, so that a scan outlasts a short deadline on any machine.
 func privateEnv(home string) []string {
 	cache := filepath.Join(home, "cache")
-	return []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_CACHE_HOME=" + cache, "LocalAppData=" + cache, "TZ=UTC", "GORACE=atexit_sleep_ms=0"}
+	return []string{
+		"HOME=" + home, "USERPROFILE=" + home, "XDG_CACHE_HOME=" + cache, "LocalAppData=" + cache,
+		"TZ=UTC", "GOMAXPROCS=2", "GORACE=atexit_sleep_ms=0",
+	}
 }
 
 type transcript struct {
