@@ -1,9 +1,14 @@
 package index
 
 import (
+	"os"
+	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/rapidread/rapidread/internal/osfile"
 )
 
 // A Disk counts the steps of builds, and can fail one of them.
@@ -60,3 +65,26 @@ func (f failingFile) Write(b []byte) (int, error) {
 
 // Sync saves the tests the wait, since no machine crashes in them.
 func (f failingFile) Sync() error { return f.disk.step(func() error { return nil }) }
+
+// Transplant copies a stored index into the state directory, as that of its source's copy in dir.
+func (s *Store) Transplant(stored, dir string) error {
+	m, _, err := readManifest(stored)
+	if err != nil {
+		return err
+	}
+	name := treeIndexName(dir)
+	if m.is(flagTree) {
+		m.path = dir
+	} else {
+		f, err := osfile.Open(filepath.Join(dir, path.Base(m.path)))
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		m.version, name = versionOf(f), fileIndexName(f.Stamp().ID)
+	}
+	if err := os.CopyFS(filepath.Join(s.Dir(), name), os.DirFS(stored)); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(s.Dir(), name, manifestName), m.encode(), 0o600)
+}

@@ -40,7 +40,7 @@ func TestStoredCursorOpens(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stored cursor has a Unix path")
 	}
-	token, err := os.ReadFile(filepath.Join("..", "testdata", "search-cursor-v1.txt"))
+	token, err := os.ReadFile(filepath.Join("..", "testdata", "cursors-v1", "search-fields.cursor"))
 	if err != nil {
 		t.Fatal(err)
 	}
