@@ -38,14 +38,12 @@ func New(required []*syntax.Regexp) *Node {
 	return allOf(parts...)
 }
 
-// minText is the length of the shortest gram.
-const minText = 3
-
+// leaf returns nil for a text that is too short to have a gram.
 func leaf(text string) *Node {
-	if len(text) < minText {
+	long, short := scan.GramBits([]byte(text))
+	if len(long)+len(short) == 0 {
 		return nil
 	}
-	long, short := scan.GramBits([]byte(text))
 	return &Node{text: text, Bits: appendSpread(appendSpread(make([]uint16, 0, len(long)+len(short)), long), short)}
 }
 

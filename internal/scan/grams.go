@@ -2,14 +2,15 @@ package scan
 
 import "math/bits"
 
-// A signature is a Bloom filter of the grams of a block of text. Each position of the text sets
-// bits in one 32-bit word, chosen by the trigram centred there, so that it costs one memory update:
+// A signature is a Bloom filter of the grams of a block of text. Each position of the text sets up
+// to two bits, both in one 32-bit word, so that it costs one memory update:
 //
-//   - one bit for that trigram, which is all that short queries and regexps can ask about;
-//   - one for the 5-gram around it, since most blocks of a log hold most hex and decimal trigrams;
-//   - two for the 7-gram around it if its last six bytes are digits or punctuation. Even the
-//     5-grams of an IP address are in most blocks, and such queries are too short to make up
-//     for it in number.
+//   - If the trigram centred there has a letter, it chooses the word and one bit, which is all that
+//     short queries and regexps can ask about. The 5-gram around it sets the other, since most
+//     blocks of a log hold most hex trigrams.
+//   - If it is all digits and punctuation, it is in nearly every block, and would crowd all numbers
+//     into a few words. So the 5-gram chooses the word and one bit. The 7-gram sets the other if its
+//     last six bytes are no letters, since even the 5-grams of an IP address are in most blocks.
 //
 // Bytes are hashed with bit 5 set, which folds ASCII case. Stored indexes depend on every
 // constant here.
@@ -49,23 +50,26 @@ func (s *Signature) addCentres(text []byte, from, to int) {
 }
 
 // gramsAt returns the 32-bit word that a position updates, its trigram's bit in that word, and
-// the bits of those longer grams that fit in text.
+// the bits of its longer grams. A gram that does not fit in text has none.
 func gramsAt(text []byte, centre int) (word, short, long uint32) {
 	inner := uint32(text[centre-1]) | uint32(text[centre])<<8 | uint32(text[centre+1])<<16 | 0x202020
-	hash := inner * trigramFactor
-	word, short = hash>>21, 1<<(hash>>16&31)
+	hash, hasLetter := inner*trigramFactor, inner&letterBits != 0
+	if hasLetter {
+		word, short = hash>>21, 1<<(hash>>16&31)
+	}
 	if centre < 2 || centre+2 >= len(text) {
 		return word, short, 0
 	}
 	middle := uint32(text[centre-2]) | uint32(text[centre+2])<<24 | 0x20000020
-	hash = (hash + middle) * fiveGramFactor
-	long = 1 << (hash >> 27)
-	if centre < 3 || centre+3 >= len(text) || (inner|middle|uint32(text[centre+3]))&letterBits != 0 {
-		return word, short, long
+	if hash = (hash + middle) * fiveGramFactor; hasLetter {
+		return word, short, 1 << (hash >> 27)
+	}
+	word, long = hash>>21, 1<<(hash>>16&31)
+	if centre < 3 || centre+3 >= len(text) || (middle|uint32(text[centre+3]))&letterBits != 0 {
+		return word, 0, long
 	}
 	outer := uint32(text[centre-3])<<8 | uint32(text[centre+3])<<16 | 0x202000
-	hash = (hash + outer) * sevenGramFactor
-	return word, short, long | 1<<(hash>>27) | 1<<(hash>>22&31)
+	return word, 0, long | 1<<((hash+outer)*sevenGramFactor>>27)
 }
 
 // GramBits returns the bits that are set in the signature of any block that holds text: first

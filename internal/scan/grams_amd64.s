@@ -66,13 +66,16 @@ step:
 	VPSHUFB middle<>(SB), Y0, Y2
 	VPSHUFB outer<>(SB), Y0, Y3
 
-	// Y4 is 1 in the lanes that have a numeric 7-gram, and 0 in the others.
+	// Y6 marks the lanes whose trigram has no letter. Y4 is 1 in those that set a second bit.
+	VPAND    Y11, Y1, Y6
+	VPCMPEQD Y7, Y6, Y6
 	VPOR     Y1, Y2, Y4
 	VPAND    Y8, Y3, Y5
 	VPOR     Y5, Y4, Y4
 	VPAND    Y11, Y4, Y4
 	VPCMPEQD Y7, Y4, Y4
-	VPAND    Y9, Y4, Y4
+	VPXOR    Y6, Y4, Y4
+	VPANDN   Y9, Y4, Y4
 
 	VPMULLD Y14, Y1, Y1
 	VPADDD  Y1, Y2, Y2
@@ -80,22 +83,17 @@ step:
 	VPADDD  Y2, Y3, Y3
 	VPMULLD Y12, Y3, Y3
 
-	VPSRLD  $21, Y1, Y0
-	VMOVDQA Y0, (R8)
-	VPSRLD  $16, Y1, Y1
-	VPAND   Y10, Y1, Y1
-	VPSLLVD Y1, Y9, Y1
-	VPSRLD  $27, Y2, Y2
-	VPSLLVD Y2, Y9, Y2
-	VPOR    Y2, Y1, Y1
-	VPSRLD  $27, Y3, Y5
-	VPSLLVD Y5, Y4, Y5
-	VPOR    Y5, Y1, Y1
-	VPSRLD  $22, Y3, Y3
-	VPAND   Y10, Y3, Y3
-	VPSLLVD Y3, Y4, Y3
-	VPOR    Y3, Y1, Y1
-	VMOVDQA Y1, 32(R8)
+	VPBLENDVB Y6, Y2, Y1, Y1
+	VPBLENDVB Y6, Y3, Y2, Y2
+	VPSRLD    $21, Y1, Y0
+	VMOVDQA   Y0, (R8)
+	VPSRLD    $16, Y1, Y1
+	VPAND     Y10, Y1, Y1
+	VPSLLVD   Y1, Y9, Y1
+	VPSRLD    $27, Y2, Y2
+	VPSLLVD   Y2, Y4, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVDQA   Y1, 32(R8)
 
 	NEXT_SLOT
 	ADDQ $8, SI

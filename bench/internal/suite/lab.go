@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"time"
 
@@ -109,6 +110,14 @@ func (l *lab) stopServers() error {
 		err = errors.Join(err, l.stopServer(s))
 	}
 	return err
+}
+
+// warm is for each row anew, since some systems drop the pages that went unused for a minute.
+func (l *lab) warm() error {
+	if err := proc.Warm(l.withIndex.StateDir()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return proc.Warm(l.path)
 }
 
 // chill, in a cold row, takes the corpus and its indexes out of memory. Servers go too, since

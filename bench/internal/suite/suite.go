@@ -190,10 +190,12 @@ func runRows[L any](ctx context.Context, s *session, lab L, entries []entry[L]) 
 // runRow runs a race, unless making it failed. A row that fails gets a reason and no times.
 func (s *session) runRow(ctx context.Context, blank report.Row, r *race, err error) report.Row {
 	row := blank
+	if err == nil && s.cold {
+		r.chill()
+	} else if err == nil {
+		err = r.lab.warm()
+	}
 	if err == nil {
-		if s.cold {
-			r.chill()
-		}
 		err = r.run(ctx, s.Budget, &row)
 	}
 	reason, skipped := errors.AsType[skip](err)
