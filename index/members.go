@@ -22,7 +22,7 @@ type member struct {
 func members(snapshot tree.Snapshot, set *segment.Set) iter.Seq[member] {
 	return func(yield func(member) bool) {
 		for rel, dir := range snapshot.Dirs() {
-			refs := set.Bind(dir)
+			refs := set.Bind(dir).Refs
 			for i := range dir.Entries {
 				m := member{dir: rel, Entry: &dir.Entries[i]}
 				if refs != nil {

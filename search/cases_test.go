@@ -155,6 +155,21 @@ func TestSelection(t *testing.T) {
 	}
 }
 
+func TestSkipsAreTheSameWithAnIndex(t *testing.T) {
+	w := newWorld(t, 0, 0)
+	for _, dir := range []string{"a", "b", "c", "d/e", "f"} {
+		w.write(dir+"/kept.txt", "text in "+dir+"\n")
+		w.write(dir+"/built.o", "needle\n")
+	}
+	w.write(".ignore", "*.o\n")
+	w.write("f/image", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR needle")
+	w.build(".")
+	w.agrees(search.Request{Terms: []string{"needle"}}, nil)
+	if got := w.find(w.indexed, search.Request{Terms: []string{"needle"}}); got.Skipped["ignored"].Count != 5 || got.Skipped["binary"].Count != 1 || got.Stats.FilesSelected != 7 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestUnreadableDirectoryIsReported(t *testing.T) {
 	w := newWorld(t, 0, 0)
 	w.write("locked/a", "needle\n")

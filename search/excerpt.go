@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/rapidread/rapidread/internal/limits"
 	"github.com/rapidread/rapidread/internal/lines"
@@ -24,6 +26,7 @@ type excerpt struct {
 	line                 lines.Line
 	matchStart, matchEnd int64
 	room                 int
+	rows                 *[]byte
 }
 
 // A row is a line as NUMBER|text, and the size of that in JSON with a separator.
@@ -32,13 +35,28 @@ type row struct {
 	size int
 }
 
-func rowOf(line lines.Line) row {
-	text := lines.AppendRow(make([]byte, 0, len(line.Text)+16), line)
+func (e *excerpt) rowOf(line lines.Line) row {
+	start := len(*e.rows)
+	*e.rows = lines.AppendRow(*e.rows, line)
+	text := (*e.rows)[start:]
 	return row{text, lines.JSONLen(text) + len(`\n`)}
+}
+
+// rowBuffers holds the rows of one match. One that has grown past pooledRowBytes is let go.
+var rowBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+const pooledRowBytes = 64 << 10
+
+func (e *excerpt) releaseRows() {
+	if *e.rows = (*e.rows)[:0]; cap(*e.rows) <= pooledRowBytes {
+		rowBuffers.Put(e.rows)
+	}
 }
 
 // render returns the match and the size of its JSON. With squeeze, it shows less until that fits.
 func (e *excerpt) render(squeeze bool) (Match, int, error) {
+	e.rows = rowBuffers.Get().(*[]byte)
+	defer e.releaseRows()
 	hasContext := e.ContextBefore > 0 || e.ContextAfter > 0 || e.Records
 	m := Match{Path: e.name(), Line: e.line.Number, Offset: e.line.Start}
 	var (
@@ -46,11 +64,11 @@ func (e *excerpt) render(squeeze bool) (Match, int, error) {
 		size int
 	)
 	for width := e.lineBytes(); ; width = min(width, len(own.text)) * 3 / 4 {
-		window, err := lines.Window(e.reader(), e.line, e.matchStart, e.matchEnd, width)
+		window, err := lines.Window(e.file, e.line, e.matchStart, e.matchEnd, width)
 		if err != nil {
 			return m, 0, err
 		}
-		own = rowOf(window)
+		own = e.rowOf(window)
 		if size = matchBytes + lines.JSONLen([]byte(m.Path)) + own.size; hasContext {
 			size += excerptBytes + own.size
 		}
@@ -67,21 +85,29 @@ func (e *excerpt) render(squeeze bool) (Match, int, error) {
 		above, below = e.nearest(above, below, e.room-size)
 	}
 	m.StartLine, m.EndLine = m.Line-int64(len(above)), m.Line+int64(len(below))
-	slices.Reverse(above)
-	texts := make([][]byte, 0, len(above)+1+len(below))
-	for _, r := range slices.Concat(above, []row{{text: own.text}}, below) {
-		texts, size = append(texts, r.text), size+r.size
+	var joined strings.Builder
+	joined.Grow(len(*e.rows) + len(above) + len(below))
+	for _, r := range slices.Backward(above) {
+		joined.Write(r.text)
+		joined.WriteByte('\n')
+		size += r.size
 	}
-	m.Excerpt = string(bytes.Join(texts, []byte{'\n'}))
+	joined.Write(own.text)
+	for _, r := range below {
+		joined.WriteByte('\n')
+		joined.Write(r.text)
+		size += r.size
+	}
+	m.Excerpt = joined.String()
 	return m, size, err
 }
 
 func (e *excerpt) above(maxBytes int) iter.Seq2[lines.Line, error] {
-	return lines.Backward(e.reader(), e.text.Start(), lines.Position{Offset: e.line.Start, Number: e.line.Number}, maxBytes)
+	return lines.Backward(e.file, e.text.Start(), lines.Position{Offset: e.line.Start, Number: e.line.Number}, maxBytes)
 }
 
 func (e *excerpt) below(maxBytes int) iter.Seq2[lines.Line, error] {
-	return lines.Forward(e.reader(), lines.Position{Offset: e.line.Next, Number: e.line.Number + 1}, maxBytes)
+	return lines.Forward(e.file, lines.Position{Offset: e.line.Next, Number: e.line.Number + 1}, maxBytes)
 }
 
 // context returns the rows on each side, nearest first. Each side stops once it exceeds room.
@@ -92,21 +118,22 @@ func (e *excerpt) context(room int) (above, below []row, err error) {
 			return nil, nil, err
 		}
 	}
-	if above, err = firstRows(e.above(e.lineBytes()), up+e.ContextBefore, room); err == nil {
-		below, err = firstRows(e.below(e.lineBytes()), down+e.ContextAfter, room)
+	if above, err = e.firstRows(e.above(e.lineBytes()), up+e.ContextBefore, room); err == nil {
+		below, err = e.firstRows(e.below(e.lineBytes()), down+e.ContextAfter, room)
 	}
 	return above, below, err
 }
 
-func firstRows(from iter.Seq2[lines.Line, error], count, room int) (rows []row, _ error) {
+func (e *excerpt) firstRows(from iter.Seq2[lines.Line, error], count, room int) (rows []row, _ error) {
 	if count == 0 {
 		return nil, nil
 	}
+	rows = make([]row, 0, min(count, 16))
 	for line, err := range from {
 		if err != nil {
 			return nil, err
 		}
-		r := rowOf(line)
+		r := e.rowOf(line)
 		if rows, room = append(rows, r), room-r.size; len(rows) == count || room < 0 {
 			break
 		}

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"io"
 	"iter"
 	"math"
 	"sync/atomic"
@@ -29,6 +28,7 @@ type file struct {
 	times  *fileTimes // nil if it has none, or they are not needed
 
 	taken  int64        // the selected lines that the sink has had
+	taking chunk.Chunk  // what the sink is taking, if anything
 	readTo atomic.Int64 // the end of the last long line
 }
 
@@ -39,7 +39,16 @@ func (f *file) name() string {
 	return f.path
 }
 
-func (f *file) reader() io.ReaderAt { return lines.WithContext(f.ctx, f.text) }
+// ReadAt is for the sink's own reads, such as of context, which mostly lie in the piece that it is taking.
+func (f *file) ReadAt(p []byte, off int64) (int, error) {
+	if at := off - f.taking.Offset; at >= 0 && at+int64(len(p)) <= int64(len(f.taking.Body)) {
+		return copy(p, f.taking.Body[at:]), nil
+	}
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return f.text.ReadAt(p, off)
+}
 
 // close tells the index last, so that a build which this starts does not compete with the search.
 func (f *file) close() {
@@ -128,7 +137,9 @@ func (f *file) scan(start lines.Position) (reached lines.Position, next step, er
 				reached = lines.Position{Offset: p.Next(), Number: number}
 			}
 			f.report.Stats.BytesScanned += p.size()
+			f.taking = p.Chunk
 			next, err = f.sink.take(f, p)
+			f.taking = chunk.Chunk{}
 			f.advance()
 			return err == nil && next == goOn && !last
 		},

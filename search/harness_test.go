@@ -102,7 +102,7 @@ func (w *world) find(e *search.Engine, req search.Request) *search.Result {
 func (w *world) all(e *search.Engine, req search.Request) (all search.Result) {
 	w.Helper()
 	all.Total = new(int64)
-	for pages := 0; pages < 100_000; pages++ {
+	for pages := range 100_000 {
 		page := w.find(e, req)
 		all.Matches, all.Files = append(all.Matches, page.Matches...), append(all.Files, page.Files...)
 		if page.Total != nil {
@@ -215,6 +215,7 @@ func (w *world) agrees(req search.Request, want []search.Match) {
 		}
 		files[len(files)-1].Count++
 	}
+	var reports []string
 	for name, e := range w.engines() {
 		what, got := fmt.Sprintf("%s: %+v", name, req), w.all(e, req)
 		switch req.Mode {
@@ -224,6 +225,11 @@ func (w *world) agrees(req search.Request, want []search.Match) {
 			w.equal(what, []string{fmt.Sprint(*got.Total)}, []string{fmt.Sprint(len(want))})
 		default:
 			w.equal(what, describe(got.Matches), describe(want))
+		}
+		// With a timeout, the last page may begin anywhere.
+		if got.Stats = (search.Stats{FilesSelected: got.Stats.FilesSelected, BytesTotal: got.Stats.BytesTotal}); req.Timeout == 0 {
+			reports = append(reports, fmt.Sprintf("%+v", got.Report))
+			w.equal(what, reports[:1], reports[len(reports)-1:])
 		}
 		if !got.Complete {
 			w.Fatalf("%s: incomplete: %+v", what, got.Report)

@@ -60,17 +60,35 @@ func (t *trail) path() string {
 	return t.rel
 }
 
-// visit runs for every file of every search, so it touches as little as it can.
+// passOver accounts for a whole directory at once, if none of its entries needs a look.
+func (s *selection) passOver(b *segment.Binding) bool {
+	ignored := s.report.Skipped[skipIgnored]
+	if !b.AllText || s.hasGlobs() || s.timesNeeded && !b.AllTimed || b.Ignored > 0 && ignored.Count < maxExamples || !s.sieve.RulesOut(b) {
+		return false
+	}
+	if ignored.Count += b.Ignored; b.Ignored > 0 {
+		s.report.Skipped[skipIgnored] = ignored
+	}
+	s.report.Stats.FilesSelected += b.Files
+	s.report.Stats.BytesTotal += b.Bytes
+	s.covered[fullyCovered] += b.Files
+	return true
+}
+
+func (s *selection) hasGlobs() bool { return s.patterns != nil || s.excludes != nil }
+
+// visit may run for every file of a search, so it touches as little as it can.
 func (s *selection) visit(dir *tree.Dir, at *trail) {
-	refs, folderIndex := s.set.Bind(dir), int32(-1)
-	globs := s.patterns != nil || s.excludes != nil
+	refs, folderIndex, globs := s.set.Bind(dir).Refs, int32(-1), s.hasGlobs()
 	for i := range dir.Entries {
 		e, ref := &dir.Entries[i], &noRef
 		if (globs || e.Kind != tree.File || e.Ignored || e.Unreadable) && !s.admit(e, at) {
 			continue
 		}
 		if e.Dir != nil {
-			s.visit(e.Dir, &trail{parent: at, name: e.Name})
+			if !s.passOver(s.set.Bind(e.Dir)) {
+				s.visit(e.Dir, &trail{parent: at, name: e.Name})
+			}
 			continue
 		}
 		if refs != nil {

@@ -89,7 +89,7 @@ func (s *stream) sendContext(match lines.Line) error {
 	if lead == 0 {
 		return nil
 	}
-	for line, err := range lines.Backward(s.current.reader(), s.sent.Offset, lines.Position{Offset: match.Start, Number: match.Number}, 1) {
+	for line, err := range lines.Backward(s.current, s.sent.Offset, lines.Position{Offset: match.Start, Number: match.Number}, 1) {
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (s *stream) sendNext(count int64) error {
 	if count <= 0 {
 		return nil
 	}
-	for line, err := range lines.Forward(s.current.reader(), s.sent, 0) {
+	for line, err := range lines.Forward(s.current, s.sent, 0) {
 		if err == nil {
 			err = s.send(line, true)
 		}
@@ -128,7 +128,7 @@ func (s *stream) send(line lines.Line, isContext bool) error {
 	defer buffer.Release()
 	for at := line.Start; at < line.End && !s.refused; at += int64(len(out.Text)) {
 		out.Text = buffer.Bytes[:min(int64(len(buffer.Bytes)), line.End-at)]
-		if n, err := s.current.reader().ReadAt(out.Text, at); n < len(out.Text) {
+		if n, err := s.current.ReadAt(out.Text, at); n < len(out.Text) {
 			return err
 		}
 		if out.Partial = at+int64(len(out.Text)) < line.End; out.Partial {

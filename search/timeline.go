@@ -157,7 +157,7 @@ func (t *timeline) showEvent(e event) (added bool, _ error) {
 	m, scratch := t.pattern.Matcher(), chunk.NewBuffer()
 	defer m.Release()
 	defer scratch.Release()
-	for line, err := range lines.Forward(f.reader(), lines.Position{Offset: e.offset, Number: e.line}, t.lineBytes()) {
+	for line, err := range lines.Forward(f, lines.Position{Offset: e.offset, Number: e.line}, t.lineBytes()) {
 		if err != nil {
 			return false, err
 		}

@@ -52,7 +52,7 @@ func (f *file) readTimes() error {
 	if _, ok := f.sink.(*timeline); !ok {
 		return nil
 	}
-	for line, err := range lines.Forward(f.reader(), firstLine(f.text), logs.ParseBytes) {
+	for line, err := range lines.Forward(f, firstLine(f.text), logs.ParseBytes) {
 		if stamp, ok := format.Parse(line.Text); ok || err != nil {
 			f.times.first = f.times.Instant(stamp)
 			return err

@@ -26,7 +26,12 @@ const (
 	// spareThreads run requests while scans keep every core busy. The system schedules a thread
 	// that wakes at once, whereas Go would let the scan use up its 10 ms first.
 	spareThreads = 2
+	ballastBytes = 8 << 20
 )
+
+// ballast is never touched, so it takes no memory. It only spaces out collections, which on a heap
+// of a few MiB come every few dozen calls and cost a seventh of each.
+var ballast []byte //nolint:unused // only its size matters
 
 func main() { os.Exit(run()) }
 
@@ -108,5 +113,6 @@ func tuneRuntime() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit)
 	}
+	ballast = make([]byte, ballastBytes)
 	runtime.GOMAXPROCS(parallel.Cores + spareThreads)
 }

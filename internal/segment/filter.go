@@ -53,7 +53,7 @@ func (s *Segment) apply(condition *plan.Node) (bitset, error) {
 	}
 	r := s.reader()
 	defer r.release()
-	blocks := make(bitset, (s.blocks+63)/64)
+	var blocks bitset
 	for class, m := range s.matrices {
 		if len(m.columns) == 0 {
 			continue
@@ -65,6 +65,9 @@ func (s *Segment) apply(condition *plan.Node) (bitset, error) {
 		}
 		if len(m.columns) == s.blocks {
 			return live, nil
+		}
+		if blocks == nil {
+			blocks = make(bitset, (s.blocks+63)/64)
 		}
 		for c := live.next(0, len(m.columns)); c < len(m.columns); c = live.next(c+1, len(m.columns)) {
 			blocks[m.columns[c]/64] |= 1 << (m.columns[c] % 64)
@@ -104,21 +107,28 @@ func (e *evaluation) narrow(live bitset, n *plan.Node) {
 	}
 }
 
+// narrowByBits reads only the part of each row that still has candidates.
 func (e *evaluation) narrowByBits(live bitset, gramBits []uint16) {
-	left, idle := live.count(), 0
+	at, left, idle := 0, live.count(), 0
 	for _, bit := range gramBits {
 		if left == 0 || idle >= min(max(idleRowsPerCandidate*left, minIdleRows), maxIdleRows) {
 			return
 		}
-		row, err := e.reader.read(e.at+int64(int(bit)%e.rows)*int64(e.stride), e.stride, 0)
+		for live[0] == 0 {
+			live, at = live[1:], at+8
+		}
+		for live[len(live)-1] == 0 {
+			live = live[:len(live)-1]
+		}
+		row, err := e.reader.read(e.at+int64(int(bit)%e.rows)*int64(e.stride)+int64(at), min(8*len(live), e.stride-at), 0)
 		if err != nil {
 			e.err = err
 			return
 		}
 		e.rowsRead++
 		idle++
-		if live.intersect(row); live.count() < left {
-			left, idle = live.count(), 0
+		if now := live.intersect(row); now < left {
+			left, idle = now, 0
 		}
 	}
 }
@@ -148,16 +158,18 @@ func (s bitset) remove(other bitset) {
 	}
 }
 
-func (s bitset) intersect(row []byte) {
-	whole := len(row) / 8
-	for i := range whole {
-		s[i] &= le.Uint64(row[8*i:])
+// intersect returns the new count. row may stop short within the last word.
+func (s bitset) intersect(row []byte) (count int) {
+	for len(row) >= 8 && len(s) > 0 {
+		word := s[0] & le.Uint64(row)
+		s[0], count, s, row = word, count+bits.OnesCount64(word), s[1:], row[8:]
 	}
-	if whole < len(s) {
+	if len(s) > 0 {
 		var last [8]byte
-		copy(last[:], row[8*whole:])
-		s[whole] &= le.Uint64(last[:])
+		copy(last[:], row)
+		s[0] &= le.Uint64(last[:])
 	}
+	return count + s.count()
 }
 
 // next returns the first member in [from, to), or to.

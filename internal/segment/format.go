@@ -7,8 +7,8 @@
 // Numbers are little-endian, and hashes are XXH3. The file is a sequence of pages:
 //
 //	file    = page*
-//	page    = payload[1016] check:u64     the last payload may be shorter
-//	check   = hash(payload) xor (segment id + page number)
+//	page    = payload[252] check:u32      the last payload may be shorter
+//	check   = the low half of hash(payload) xor (segment id + page number)
 //
 // The payloads, joined, are:
 //

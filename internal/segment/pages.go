@@ -11,18 +11,20 @@ import (
 )
 
 const (
-	// pageBytes is about one row of a full segment, so checking costs little more than reading.
-	pageBytes    = 1024
-	payloadBytes = pageBytes - 8
+	// A read costs as much as the cache lines that it touches, so a page is a small part of a row.
+	// Its check adds 1.6% to the file.
+	pageBytes    = 256
+	checkBytes   = 4
+	payloadBytes = pageBytes - checkBytes
 	// flushBytes is how much the writer gathers for one system call.
 	flushBytes = 512 << 10
 )
 
-func pageCheck(payload []byte, id uint64, page int64) uint64 {
-	return xxh3.Hash(payload) ^ (id + uint64(page))
+func pageCheck(payload []byte, id uint64, page int64) uint32 {
+	return uint32(xxh3.Hash(payload) ^ (id + uint64(page)))
 }
 
-func fileSize(content int64) int64 { return content + (content+payloadBytes-1)/payloadBytes*8 }
+func fileSize(content int64) int64 { return content + (content+payloadBytes-1)/payloadBytes*checkBytes }
 
 // A pageWriter cuts content into pages. It keeps the first error, and drops what follows it.
 type pageWriter struct {
@@ -48,7 +50,7 @@ func (p *pageWriter) write(content []byte) {
 
 func (p *pageWriter) seal() {
 	payload := p.pending[len(p.pending)/pageBytes*pageBytes:]
-	p.pending = le.AppendUint64(p.pending, pageCheck(payload, p.id, p.page))
+	p.pending = le.AppendUint32(p.pending, pageCheck(payload, p.id, p.page))
 	p.page++
 }
 
@@ -112,9 +114,9 @@ func (r *pageReader) load(from, to int64) error {
 	}
 	for at := 0; at < n; at += pageBytes {
 		page := raw[at:min(at+pageBytes, n)]
-		payload := page[:max(len(page)-8, 0)]
+		payload := page[:max(len(page)-checkBytes, 0)]
 		number := first + int64(at/pageBytes)
-		if len(payload) == 0 || le.Uint64(page[len(payload):]) != pageCheck(payload, r.segment.id, number) {
+		if len(payload) == 0 || le.Uint32(page[len(payload):]) != pageCheck(payload, r.segment.id, number) {
 			return r.segment.corrupt(fmt.Sprintf("page %d fails its checksum", number))
 		}
 		r.content = append(r.content, payload...) // in place: content never overtakes raw

@@ -68,7 +68,7 @@ func TestTinySegmentByteByByte(t *testing.T) {
 		hex.EncodeToString(le.AppendUint64(nil, xxh3.HashString("abc\n"))), noSpan,
 		hex.EncodeToString(matrix),
 	}, ""), " ", "")))
-	if got, want := encode("abc\n"), le.AppendUint64(content, xxh3.Hash(content)^testID); !bytes.Equal(got, want) {
+	if got, want := encode("abc\n"), le.AppendUint32(content, uint32(xxh3.Hash(content))^testID); !bytes.Equal(got, want) {
 		t.Errorf("got\n%x\nwant\n%x", got, want)
 	}
 }
@@ -123,7 +123,7 @@ func FuzzReader(f *testing.F) {
 	for _, file := range [][]byte{encode("abc\n"), encode("", "first line\nsecond line\nthird line\n", "abc")} {
 		var content []byte
 		for ; len(file) > 0; file = file[min(pageBytes, len(file)):] {
-			content = append(content, file[:min(pageBytes, len(file))-8]...)
+			content = append(content, file[:min(pageBytes, len(file))-checkBytes]...)
 		}
 		f.Add(content)
 	}

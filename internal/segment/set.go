@@ -1,10 +1,7 @@
 package segment
 
 import (
-	"slices"
-
 	"github.com/rapidread/rapidread/internal/osfile"
-	"github.com/rapidread/rapidread/internal/tree"
 	"github.com/rapidread/rapidread/internal/tuning"
 )
 
@@ -40,49 +37,6 @@ func (s *Set) Find(name string, stamp osfile.Stamp) Ref {
 	return Ref{}
 }
 
-// A binding is the Refs of a directory's entries, and the segments that were asked for them.
-type binding struct {
-	refs     []Ref
-	segments []uint64
-}
-
-// Bind returns a Ref for each of dir's entries, or nil for the nil Set. Directories are immutable
-// and outlive a search, so the answer is kept with dir, and only what a refresh of the index
-// can have changed is looked up again.
-func (s *Set) Bind(dir *tree.Dir) []Ref {
-	if s == nil {
-		return nil
-	}
-	old, _ := dir.Memo.Load().(*binding)
-	if old != nil && slices.EqualFunc(old.segments, s.Segments, func(id uint64, g *Segment) bool { return id == g.id }) {
-		return old.refs
-	}
-	fresh := &binding{segments: make([]uint64, len(s.Segments))}
-	for i, segment := range s.Segments {
-		fresh.segments[i] = segment.id
-	}
-	shared := old != nil
-	if shared {
-		fresh.refs = old.refs
-	} else {
-		fresh.refs = make([]Ref, len(dir.Entries))
-	}
-	for i := range dir.Entries {
-		ref := fresh.refs[i]
-		if ref.Kind != Unknown && slices.Contains(fresh.segments, ref.Segment) || dir.Entries[i].Kind != tree.File {
-			continue
-		}
-		if found := s.Find(dir.Entries[i].Name, dir.Entries[i].Stamp); found != ref {
-			if shared {
-				fresh.refs, shared = slices.Clone(fresh.refs), false
-			}
-			fresh.refs[i] = found
-		}
-	}
-	dir.Memo.Store(fresh)
-	return fresh.refs
-}
-
 // A Sieve is a Filter's verdict on all files of a Set.
 type Sieve struct {
 	set        *Set
@@ -114,6 +68,16 @@ func (s Sieve) Passes(ref *Ref) bool {
 	}
 	end := int(ref.First + ref.Count)
 	return blocks.next(int(ref.First), end) < end
+}
+
+// RulesOut reports whether no Text file in or below a bound directory may hold a match.
+func (s Sieve) RulesOut(b *Binding) bool {
+	for i, r := range b.blocks {
+		if s.candidates[i].next(int(r.from), int(r.to)) < int(r.to) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Set) position(ref *Ref) int {

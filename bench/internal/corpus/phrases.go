@@ -22,8 +22,9 @@ type Phrases struct {
 
 // These queries suit any corpus.
 const (
-	// AbsentID is in none, so a search for it is one whole scan.
-	AbsentID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+	// AbsentID is in none, so a search for it is one whole scan. Ripgrep's time varies fivefold from
+	// one UUID to another, and this is one of its quick ones.
+	AbsentID = "16a1c3cf-c5cc-4051-a3b1-b544385828ca"
 	// HardRegexp holds no literal by which to skip text.
 	HardRegexp = `[a-z]{5}[0-9]{12}[xyz]`
 )
