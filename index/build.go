@@ -16,8 +16,8 @@ type build struct {
 	asked bool // by a person or a call, as against automatic
 
 	builder    segment.Builder
-	written    []string // places
-	built      []string // indexes' directories
+	written    []string          // places
+	built      map[string]string // the directory of each source's index
 	unreadable []string
 }
 
@@ -53,6 +53,7 @@ func (b *build) run(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer b.building.Release(1)
+	b.built = map[string]string{}
 	err := work()
 	for _, place := range b.written {
 		if full := b.tidy(place); err == nil && !b.asked {

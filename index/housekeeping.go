@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,13 +72,15 @@ func (s *Store) clear(h holding, whole bool) (freed int64, err error) {
 	return before - dirBytes(h.dir), err
 }
 
-// tidy clears a place of litter, and then of the least recently used automatic indexes while it is
-// too full. It fails if that costs one that was just built.
+// tidy clears a place of litter and of the indexes of files that the ones just built have replaced,
+// and then of the least recently used automatic indexes while it is too full. It fails if that
+// costs one that was just built.
 func (b *build) tidy(place string) (err error) {
 	all, total := holdings(place), int64(0)
 	for _, h := range all {
-		if total += h.bytes; h.littered {
-			freed, _ := b.clear(h, false) // a running build's files are no litter
+		replaced := h.manifest != nil && cmp.Or(b.built[h.manifest.path], h.dir) != h.dir && h.manifest.orphaned()
+		if total += h.bytes; h.littered || replaced {
+			freed, _ := b.clear(h, replaced) // a running build's files are no litter
 			total -= freed
 		}
 	}
@@ -90,7 +93,7 @@ func (b *build) tidy(place string) (err error) {
 			continue
 		}
 		freed, _ := b.clear(h, true) // one that is being built is not the least recently used
-		if total -= freed; freed > 0 && slices.Contains(b.built, h.dir) {
+		if total -= freed; freed > 0 && b.built[h.manifest.path] == h.dir {
 			err = errEvicted
 		}
 	}

@@ -59,6 +59,21 @@ func TestRemoveAndPrune(t *testing.T) {
 	}
 }
 
+func TestReplacedFileLosesItsIndex(t *testing.T) {
+	s := newSite(t)
+	write("a.log", logText(0, 100))
+	s.build("a.log")
+	check(os.Rename("a.log", "a.log.1"))
+	for range 3 {
+		write("new", logText(100, 100))
+		check(os.Rename("new", "a.log"))
+		s.build("a.log")
+	}
+	if got := files(s.state, "manifest"); len(got) != 2 || s.stateOf(s.Store, "a.log.1") != "full" {
+		t.Errorf("want the indexes of a.log and a.log.1, got %v", got)
+	}
+}
+
 func TestIndexIsFoundFromElsewhere(t *testing.T) {
 	s := newSite(t)
 	top := must(os.Getwd())

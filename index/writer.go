@@ -40,7 +40,7 @@ func (b *build) openWriter(ctx context.Context, name, source string) (*writer, e
 	for _, place := range append(places, b.places.own...) {
 		l, err := b.lockIn(ctx, place, name)
 		if err == nil {
-			b.built = append(b.built, l.dir)
+			b.built[source] = l.dir
 			w := &writer{build: b, lock: l}
 			w.old, _ = b.load(l.dir) // what cannot be read is built anew
 			return w, nil

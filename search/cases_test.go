@@ -186,7 +186,7 @@ func TestUnreadableDirectoryIsReported(t *testing.T) {
 }
 
 func TestChangeInMidSearch(t *testing.T) {
-	text := numbered("hit %d", 1, 2000)
+	text := numbered("hit %d", 2000)
 	for name, change := range map[string]func(*world){
 		"truncated": func(*world) { check(os.Truncate("a.log", 10)) },
 		"rewritten": func(w *world) {
@@ -222,7 +222,7 @@ func TestChangeInMidSearch(t *testing.T) {
 
 func TestCancelledSearchStops(t *testing.T) {
 	w := newWorld(t, 0, 64)
-	w.write("a.log", numbered("hit %d", 1, 5000))
+	w.write("a.log", numbered("hit %d", 5000))
 	for _, path := range []string{".", "a.log"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		hits := 0
@@ -239,7 +239,7 @@ func TestCancelledSearchStops(t *testing.T) {
 
 func TestFromLineAdvancesUnderAnyTimeout(t *testing.T) {
 	w := newWorld(t, 0, 64)
-	w.write("a.log", numbered("line %d", 1, 500))
+	w.write("a.log", numbered("line %d", 500))
 	var got []search.Match
 	calls := 0
 	for from, more := int64(40), true; more; calls++ {

@@ -310,10 +310,10 @@ func spots(matches []search.Match) (all []string) {
 	return all
 }
 
-func numbered(format string, from, to int) string {
+func numbered(format string, count int) string {
 	var b strings.Builder
-	for i := from; i <= to; i++ {
-		fmt.Fprintf(&b, format+"\n", i)
+	for i := range count {
+		fmt.Fprintf(&b, format+"\n", i+1)
 	}
 	return b.String()
 }

@@ -144,7 +144,7 @@ func TestRecords(t *testing.T) {
 	w := newWorld(t, 0, 16)
 	w.write("timed.log", "2026-03-01 14:00:00 INFO ok\n2026-03-01 14:00:01 ERROR failed\njava.io.IOException: pipe\n\tat a.B.c(B.java:1)\n2026-03-01 14:00:02 INFO ok\n")
 	w.write("bare.log", "starting\nTraceback (most recent call last):\n  File \"a.py\", line 1\nOSError: pipe\ndone\n")
-	w.write("endless.log", "2026-03-01 14:00:00 INFO ok\n2026-03-01 14:00:01 ERROR pipe\n"+numbered("\tat frame%d", 1, 1500))
+	w.write("endless.log", "2026-03-01 14:00:00 INFO ok\n2026-03-01 14:00:01 ERROR pipe\n"+numbered("\tat frame%d", 1500))
 	for path, want := range map[string][2]int64{"timed.log": {2, 4}, "bare.log": {1, 4}, "endless.log": {2, 1002}} {
 		got := w.find(w.plain, search.Request{Path: path, Terms: []string{"pipe"}, Records: true})
 		if m := got.Matches[0]; [2]int64{m.StartLine, m.EndLine} != want || strings.Contains(got.Notice, "cut") != (path == "endless.log") {

@@ -79,10 +79,10 @@ func (b *Builder) keep(words []uint64) []uint64 {
 	if b.slab == len(b.slabs) {
 		b.slabs = append(b.slabs, make([]uint64, 0, slabWords))
 	}
-	slab := append(b.slabs[b.slab], words...)
-	b.slabs[b.slab] = slab
+	start := len(b.slabs[b.slab])
+	b.slabs[b.slab] = append(b.slabs[b.slab], words...)
 	b.words += int64(len(words))
-	return slab[len(slab)-len(words):]
+	return b.slabs[b.slab][start:]
 }
 
 // Empty reports whether there is nothing to write.
