@@ -1,23 +1,6 @@
+#include "go_asm.h"
 #include "textflag.h"
-
-// Shuffles that spread 16 bytes into gramsAt's inner, middle and outer for 8 positions.
-DATA inner<>+0(SB)/8, $0x8005040380040302
-DATA inner<>+8(SB)/8, $0x8007060580060504
-DATA inner<>+16(SB)/8, $0x8009080780080706
-DATA inner<>+24(SB)/8, $0x800b0a09800a0908
-GLOBL inner<>(SB), RODATA|NOPTR, $32
-
-DATA middle<>+0(SB)/8, $0x0680800205808001
-DATA middle<>+8(SB)/8, $0x0880800407808003
-DATA middle<>+16(SB)/8, $0x0a80800609808005
-DATA middle<>+24(SB)/8, $0x0c8080080b808007
-GLOBL middle<>(SB), RODATA|NOPTR, $32
-
-DATA outer<>+0(SB)/8, $0x8007018080060080
-DATA outer<>+8(SB)/8, $0x8009038080080280
-DATA outer<>+16(SB)/8, $0x800b0580800a0480
-DATA outer<>+24(SB)/8, $0x800d0780800c0680
-GLOBL outer<>(SB), RODATA|NOPTR, $32
+#include "grams_shuffles.h"
 
 #define SPLAT(value, x, y) MOVL $value, AX; VMOVD AX, x; VPBROADCASTD x, y
 
@@ -33,8 +16,8 @@ GLOBL outer<>(SB), RODATA|NOPTR, $32
 	UPDATE(4, R13); UPDATE(5, R14); UPDATE(6, R15); UPDATE(7, DX)
 #define NEXT_SLOT ADDQ $64, R8; ANDQ $511, R8; LEAQ (R9)(R8*1), R8
 
-// func addGramsAVX2(s *Signature, text *byte, steps int)
-TEXT ·addGramsAVX2(SB), 0, $1024-24
+// func gramStepsVector(s *Signature, text *byte, steps int)
+TEXT ·gramStepsVector(SB), 0, $1024-24
 	MOVQ s+0(FP), DI
 	MOVQ text+8(FP), SI
 	MOVQ steps+16(FP), CX
@@ -43,10 +26,10 @@ TEXT ·addGramsAVX2(SB), 0, $1024-24
 	MOVQ R9, R8
 
 	SPLAT(0x20202020, X15, Y15)
-	SPLAT(0x9E3779B1, X14, Y14)
-	SPLAT(0x85EBCA6B, X13, Y13)
-	SPLAT(0xC2B2AE35, X12, Y12)
-	SPLAT(0x40404040, X11, Y11)
+	SPLAT(const_trigramFactor, X14, Y14)
+	SPLAT(const_fiveGramFactor, X13, Y13)
+	SPLAT(const_sevenGramFactor, X12, Y12)
+	SPLAT(const_letterBits, X11, Y11)
 	SPLAT(31, X10, Y10)
 	SPLAT(1, X9, Y9)
 	SPLAT(0x00400000, X8, Y8)

@@ -24,19 +24,21 @@ func signatureOfBits(text []byte) (s Signature) {
 	return s
 }
 
+func checkSignature(t *testing.T, text []byte) {
+	t.Helper()
+	var got Signature
+	if got.Add(text); got != signatureOfBits(text) {
+		t.Fatalf("wrong signature for %q", text)
+	}
+}
+
 func TestSignatureHoldsExactlyItsGramBits(t *testing.T) {
-	for _, vector := range []bool{true, false} {
-		restore := SetVectorized(vector)
+	withEachKernel(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		for n := range 700 {
-			text := gramText(rng, n)
-			var got Signature
-			if got.Add(text); got != signatureOfBits(text) {
-				t.Errorf("vector %v: wrong signature for %q", vector, text)
-			}
+			checkSignature(t, gramText(rng, n))
 		}
-		restore()
-	}
+	})
 }
 
 func TestSignatureHoldsEverySubstringInAnyCase(t *testing.T) {

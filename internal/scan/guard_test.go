@@ -28,6 +28,8 @@ func TestKernelsStayInsideTheSlice(t *testing.T) {
 			length := i % 300
 			checkKernels(t, rng, page[:length])
 			checkKernels(t, rng, page[size-length:])
+			checkSignature(t, page[:length])
+			checkSignature(t, page[size-length:])
 			if i%10 == 0 {
 				checkProbes(t, rng, page[rng.IntN(200):])
 			}

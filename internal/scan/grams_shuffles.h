@@ -1,0 +1,18 @@
+// Shuffles that spread 16 bytes into gramsAt's inner, middle and outer for 8 positions.
+DATA inner<>+0(SB)/8, $0x8005040380040302
+DATA inner<>+8(SB)/8, $0x8007060580060504
+DATA inner<>+16(SB)/8, $0x8009080780080706
+DATA inner<>+24(SB)/8, $0x800b0a09800a0908
+GLOBL inner<>(SB), RODATA|NOPTR, $32
+
+DATA middle<>+0(SB)/8, $0x0680800205808001
+DATA middle<>+8(SB)/8, $0x0880800407808003
+DATA middle<>+16(SB)/8, $0x0a80800609808005
+DATA middle<>+24(SB)/8, $0x0c8080080b808007
+GLOBL middle<>(SB), RODATA|NOPTR, $32
+
+DATA outer<>+0(SB)/8, $0x8007018080060080
+DATA outer<>+8(SB)/8, $0x8009038080080280
+DATA outer<>+16(SB)/8, $0x800b0580800a0480
+DATA outer<>+24(SB)/8, $0x800d0780800c0680
+GLOBL outer<>(SB), RODATA|NOPTR, $32
