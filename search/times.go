@@ -48,7 +48,7 @@ func (f *file) readTimes() error {
 	case err != nil:
 		return err
 	}
-	f.times = &fileTimes{format: format, Clock: f.period.Clock(format, time.Unix(0, f.text.Stamp().MtimeNS))}
+	f.times = &fileTimes{format: format, Clock: f.period.Clock(time.Unix(0, f.text.Stamp().MtimeNS))}
 	if _, ok := f.sink.(*timeline); !ok {
 		return nil
 	}

@@ -18,7 +18,7 @@ type Clock struct {
 var allTime = extent{math.MinInt64, math.MaxInt64}
 
 // Clock applies the Range to a file that was last modified at mtime.
-func (r Range) Clock(_ Format, mtime time.Time) *Clock {
+func (r Range) Clock(mtime time.Time) *Clock {
 	c := &Clock{clocks: allTime, instants: allTime, years: yearShift(mtime), zone: r.zone}
 	if c.zone == nil {
 		c.zone = utc

@@ -111,7 +111,7 @@ func timeOf(f Format, line string) string {
 	if !ok {
 		return ""
 	}
-	return Range{}.Clock(f, sampleMtime).Time(s).Format(time.RFC3339Nano)
+	return Range{}.Clock(sampleMtime).Time(s).Format(time.RFC3339Nano)
 }
 
 var quotingLines = []string{

@@ -125,7 +125,7 @@ func TestContains(t *testing.T) {
 		{"a far future", "2500-01-01", "", "UTC", "2099-12-31 23:59:59", false},
 		{"an enormous age", "99999999999999999999w", "", "UTC", "1970-01-01 00:00:00", true},
 	} {
-		clock := mustRange(t, c.since, c.until, c.timezone).Clock(Format{}, sampleMtime)
+		clock := mustRange(t, c.since, c.until, c.timezone).Clock(sampleMtime)
 		if got := clock.Contains(mustStamp(t, c.stamp)); got != c.want {
 			t.Errorf("%s: Contains = %t", c.name, got)
 		}
@@ -146,7 +146,7 @@ func TestMissingYears(t *testing.T) {
 		{"2028-02-29 13:00:00", "Feb 29 12:00:00", "2028-02-29 12:00:00"},
 	} {
 		mtime, _ := time.Parse(time.DateTime, c[0])
-		if got := (Range{}).Clock(Format{}, mtime).Time(mustStamp(t, c[1])).Format(time.DateTime); got != c[2] {
+		if got := (Range{}).Clock(mtime).Time(mustStamp(t, c[1])).Format(time.DateTime); got != c[2] {
 			t.Errorf("%q in a file last written %s = %s, want %s", c[1], c[0], got, c[2])
 		}
 	}

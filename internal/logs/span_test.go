@@ -70,7 +70,7 @@ func TestParseInvertsTheStandardFormatter(t *testing.T) {
 			timezone = "+09:00" // must not matter
 		}
 		mtime := at.Add(time.Duration(r.Int64N(360 * day)))
-		if got := mustRange(t, "", "", timezone).Clock(everyWriter, mtime).Time(s); !ok || !got.Equal(at.Truncate(w.precision)) {
+		if got := mustRange(t, "", "", timezone).Clock(mtime).Time(s); !ok || !got.Equal(at.Truncate(w.precision)) {
 			t.Fatalf("%q, last written %v: got %v, %t", w.line(at), mtime, got, ok)
 		}
 	}
@@ -121,7 +121,7 @@ func TestASpanRulesOutNoLineInRange(t *testing.T) {
 		layout, since := pick(r, time.RFC3339Nano, "2006-01-02 15:04:05.000"), next()
 		until := since.Add(time.Duration(r.Int64N(pick(r, second, 60*minute, 20*day))))
 		times := mustRange(t, since.Format(layout), until.Format(layout), pick(r, "UTC", "-03:30", "-03:30", "Europe/Berlin"))
-		clock := times.Clock(everyWriter, next())
+		clock := times.Clock(next())
 		earliest, latest := clock.Bounds(span)
 		for _, s := range stamps {
 			if at := clock.Instant(s); at < earliest || at > latest || clock.Contains(s) && !clock.Overlaps(span) {
@@ -146,7 +146,7 @@ func TestASpanIsTightToTheSecond(t *testing.T) {
 		{"", "2026-03-01 14:05:06"}: false, {"", "2026-03-01 14:05:06.6"}: true,
 		{"2026-03-01T14:05:10Z", ""}: false, {"2026-03-01T14:05:09.5Z", ""}: true,
 	} {
-		if got := mustRange(t, bounds[0], bounds[1], "UTC").Clock(Format{}, sampleMtime).Overlaps(span); got != want {
+		if got := mustRange(t, bounds[0], bounds[1], "UTC").Clock(sampleMtime).Overlaps(span); got != want {
 			t.Errorf("Overlaps(%q) = %t", bounds, got)
 		}
 	}
@@ -209,7 +209,7 @@ func FuzzTimes(f *testing.F) {
 				previous = line
 			}
 			span, stamps := checkSpanOf(t, format, text)
-			clock := Range{}.Clock(format, sampleMtime)
+			clock := Range{}.Clock(sampleMtime)
 			earliest, latest := clock.Bounds(span)
 			for _, s := range stamps {
 				if at := clock.Time(s).UnixNano(); at < earliest || at > latest {

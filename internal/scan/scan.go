@@ -21,9 +21,6 @@ const (
 
 var vectorized = hasVectors && os.Getenv("RR_SIMD") != "off"
 
-// Vectorized reports whether the assembly kernels are in use.
-func Vectorized() bool { return vectorized }
-
 // SetVectorized switches the assembly kernels on, where the processor has
 // them, or off. It is for tests: no scan may be running.
 func SetVectorized(on bool) (restore func()) {

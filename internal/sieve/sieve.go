@@ -77,7 +77,7 @@ func start(r io.Reader, q Query, wantTimes bool) (*run, error) {
 		format, err := head.detect()
 		switch {
 		case err == nil:
-			s.format, s.clock = format, q.Times.Clock(format, q.Modified)
+			s.format, s.clock = format, q.Times.Clock(q.Modified)
 		case q.Times.Bounded() && head.failure() != nil:
 			return nil, head.failure()
 		case q.Times.Bounded() && !head.blank():

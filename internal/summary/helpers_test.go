@@ -19,7 +19,7 @@ func feed(s *Summary, path string, text []byte, partLines int64) {
 	format, err := logs.Detect(text)
 	var clock *logs.Clock
 	if err == nil {
-		clock = logs.Range{}.Clock(format, sampleMtime)
+		clock = logs.Range{}.Clock(sampleMtime)
 	}
 	var stamp logs.Stamp
 	timing, part, first, number := Untimed, s.NewPart(clock), int64(1), int64(1)
