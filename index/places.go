@@ -18,7 +18,7 @@ import (
 	"github.com/rapidread/rapidread/internal/workspace"
 )
 
-const placeName = ".rr-index"
+const placeName = workspace.IndexDirName
 
 // places knows the .rr-index directories in which an index may be found or put.
 type places struct {

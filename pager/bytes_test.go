@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -23,16 +24,16 @@ func walkPages(t *testing.T, req BytesRequest) (pages []string) {
 	t.Helper()
 	p := newPager(t, Options{})
 	start, err := p.MakeCursor(t.Context(), req)
-	check(t, err)
+	must.OK(t, err)
 	for token := start.Cursor; ; {
 		page, err := p.ReadNext(t.Context(), NextRequest{Cursor: token, MaxResultBytes: req.MaxResultBytes})
-		check(t, err)
+		must.OK(t, err)
 		if page.Offset != req.Offset || page.NextOffset != page.Offset+int64(page.BytesRead) || page.BytesRead == 0 && !page.EOF {
 			t.Fatalf("at %d, got %+v", req.Offset, page)
 		}
 		token, pages = page.Cursor, append(pages, page.Content)
 		direct, err := p.ReadBytes(t.Context(), req)
-		check(t, err)
+		must.OK(t, err)
 		if req.MaxResultBytes > 0 {
 			checkFits(t, page, req.MaxResultBytes)
 			checkFits(t, direct, req.MaxResultBytes)
@@ -109,7 +110,7 @@ func TestEveryFormGivesItsTextAndItsBytes(t *testing.T) {
 			for _, page := range walkPages(t, BytesRequest{Path: path, MaxBytes: 1001, Raw: true, Encoding: "base64"}) {
 				var err error
 				raw, err = base64.StdEncoding.AppendDecode(raw, []byte(page))
-				check(t, err)
+				must.OK(t, err)
 			}
 			if !bytes.Equal(raw, stored) {
 				t.Error("the raw pages do not join to the stored file")
@@ -150,11 +151,11 @@ func TestBadByteRequests(t *testing.T) {
 func TestACursorKeepsANewPageSize(t *testing.T) {
 	p := newPager(t, Options{})
 	start, err := p.MakeCursor(t.Context(), BytesRequest{Path: save(t, "abcdefgh"), Offset: 1, MaxBytes: 1})
-	check(t, err)
+	must.OK(t, err)
 	page, err := p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor, MaxBytes: 3})
-	check(t, err)
+	must.OK(t, err)
 	next, err := p.ReadNext(t.Context(), NextRequest{Cursor: page.Cursor})
-	if check(t, err); page.Content != "bcd" || next.Content != "efg" {
+	if must.OK(t, err); page.Content != "bcd" || next.Content != "efg" {
 		t.Errorf("got %q and %q", page.Content, next.Content)
 	}
 }
@@ -162,20 +163,20 @@ func TestACursorKeepsANewPageSize(t *testing.T) {
 func TestACursorBelongsToOneVersion(t *testing.T) {
 	then := time.Now().Add(-time.Hour).Truncate(2 * time.Second)
 	for name, change := range map[string]func(path string){
-		"size":  func(path string) { appendTo(t, path, "d"); check(t, os.Chtimes(path, then, then)) },
-		"mtime": func(path string) { check(t, os.WriteFile(path, []byte("xyz"), 0o600)) },
+		"size":  func(path string) { appendTo(t, path, "d"); must.OK(t, os.Chtimes(path, then, then)) },
+		"mtime": func(path string) { must.OK(t, os.WriteFile(path, []byte("xyz"), 0o600)) },
 		"identity": func(path string) {
 			other := save(t, "xyz")
-			check(t, errors.Join(os.Chtimes(other, then, then), os.Rename(other, path)))
+			must.OK(t, errors.Join(os.Chtimes(other, then, then), os.Rename(other, path)))
 		},
 	} {
 		p, path := newPager(t, Options{}), save(t, "abc")
-		check(t, os.Chtimes(path, then, then))
+		must.OK(t, os.Chtimes(path, then, then))
 		start, err := p.MakeCursor(t.Context(), BytesRequest{Path: path})
-		check(t, err)
+		must.OK(t, err)
 		change(path)
 		now, err := os.Stat(path)
-		check(t, err)
+		must.OK(t, err)
 		want := fault.Change{ExpectedSize: 3, ActualSize: now.Size(), ExpectedMtimeNS: then.UnixNano(), ActualMtimeNS: now.ModTime().UnixNano()}
 		_, err = p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor})
 		if failure, ok := errors.AsType[*fault.Error](err); !ok || failure.Change == nil || *failure.Change != want {
@@ -186,12 +187,12 @@ func TestACursorBelongsToOneVersion(t *testing.T) {
 
 func TestAStoredByteCursorKeepsItsWindow(t *testing.T) {
 	token, err := os.ReadFile("../testdata/cursors-v1/bytes.cursor")
-	check(t, err)
+	must.OK(t, err)
 	if !filepath.IsAbs("/logs") {
 		t.Skip("the cursor names a Unix path")
 	}
 	c, err := parseByteCursor(string(token))
-	check(t, err)
+	must.OK(t, err)
 	if got := fmt.Sprintln(c.name, c.offset, c.maxBytes, c.encoding, c.errors, c.raw); got != "{/logs/app.log app.log} 21 4 utf-8 strict false\n" {
 		t.Errorf("got %s", got)
 	}

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/tuning"
 )
 
@@ -29,13 +30,6 @@ func newPager(t testing.TB, opt Options) *Pager {
 	return p
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantHint(t *testing.T, err error, want fault.Hint) {
 	t.Helper()
 	if fault.HintOf(err) != want {
@@ -46,17 +40,17 @@ func wantHint(t *testing.T, err error, want fault.Hint) {
 func save[C string | []byte](t testing.TB, content C) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "app.log")
-	check(t, os.WriteFile(path, []byte(content), 0o600))
+	must.OK(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 func appendTo(t testing.TB, path, content string) {
 	t.Helper()
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	check(t, err)
+	must.OK(t, err)
 	_, err = f.WriteString(content)
-	check(t, err)
-	check(t, f.Close())
+	must.OK(t, err)
+	must.OK(t, f.Close())
 }
 
 func gzipped(content []byte) []byte {
@@ -103,14 +97,14 @@ func naiveRows(content string) (rows []string) {
 func checkLines(t *testing.T, p *Pager, path string, rows []string, start, count int) {
 	t.Helper()
 	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, StartLine: int64(start), MaxLines: count})
-	check(t, err)
+	must.OK(t, err)
 	want := rows[min(start-1, len(rows)):min(start-1+count, len(rows))]
 	if page.Content != strings.Join(want, "\n") || page.LinesReturned != len(want) || page.StartLine != int64(start) ||
 		page.EndLine != int64(start-1+len(want)) || page.EOF != (start-1+count >= len(rows)) {
 		t.Fatalf("%d lines from %d of %d: got %+v, want %q", count, start, len(rows), page, want)
 	}
 	page, err = p.Tail(t.Context(), TailRequest{Path: path, MaxLines: count})
-	check(t, err)
+	must.OK(t, err)
 	want = rows[max(len(rows)-count, 0):]
 	if page.Content != strings.Join(want, "\n") || *page.TotalLines != int64(len(rows)) || !page.EOF ||
 		page.EndLine != int64(len(rows)) || page.StartLine != int64(len(rows)-len(want)+1) {
@@ -121,7 +115,7 @@ func checkLines(t *testing.T, p *Pager, path string, rows []string, start, count
 func checkFits[R Bytes | Lines](t *testing.T, result *R, budget int) {
 	t.Helper()
 	b, err := json.Marshal(result)
-	if check(t, err); len(b) > budget {
+	if must.OK(t, err); len(b) > budget {
 		t.Fatalf("a result of %d bytes, with a budget of %d", len(b), budget)
 	}
 }

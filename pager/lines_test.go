@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
 
@@ -28,11 +29,11 @@ func TestSmallFiles(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	p, path := newPager(t, Options{}), save(t, strings.Repeat(strings.Repeat("x", 99)+"\n", 1000))
 	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, CountLines: true})
-	check(t, err)
+	must.OK(t, err)
 	tail, err := p.Tail(t.Context(), TailRequest{Path: path})
-	check(t, err)
+	must.OK(t, err)
 	window, err := p.ReadBytes(t.Context(), BytesRequest{Path: path})
-	check(t, err)
+	must.OK(t, err)
 	if got := fmt.Sprint(page.StartLine, page.EndLine, *page.TotalLines, tail.StartLine, window.BytesRead); got != "1 400 1000 801 65536" {
 		t.Errorf("got %s", got)
 	}
@@ -61,7 +62,7 @@ func TestAClippedLineSaysWhereItsRestIs(t *testing.T) {
 	want := "2|" + strings.Repeat("x", 1999) + "… [clipped: line is 2006 bytes; rr.read_bytes offset=2001 for the rest]"
 	checkLines(t, p, path, []string{"1|a", want}, 2, 1)
 	rest, err := p.ReadBytes(t.Context(), BytesRequest{Path: path, Offset: 2001})
-	if check(t, err); rest.Content != "界 end\r\n" {
+	if must.OK(t, err); rest.Content != "界 end\r\n" {
 		t.Errorf("the rest is %q", rest.Content)
 	}
 }
@@ -75,7 +76,7 @@ func TestPagesOfLinesFitTheirBudget(t *testing.T) {
 		for page := new(Lines); !page.EOF; {
 			var err error
 			page, err = p.ReadLines(t.Context(), LinesRequest{Path: path, StartLine: page.EndLine + 1, MaxResultBytes: budget})
-			check(t, err)
+			must.OK(t, err)
 			checkFits(t, page, budget)
 			if got = append(got, page.Content); page.EOF == strings.Contains(page.Notice, fmt.Sprint("line ", page.EndLine+1)) {
 				t.Fatalf("eof is %v, and the notice %q", page.EOF, page.Notice)
@@ -85,7 +86,7 @@ func TestPagesOfLinesFitTheirBudget(t *testing.T) {
 			t.Errorf("the pages of %d bytes do not join to the file", budget)
 		}
 		tail, err := p.Tail(t.Context(), TailRequest{Path: path, MaxResultBytes: budget})
-		check(t, err)
+		must.OK(t, err)
 		if checkFits(t, tail, budget); tail.Content != strings.Join(rows[tail.StartLine-1:], "\n") || tail.Notice == "" {
 			t.Errorf("got the tail %+v", tail)
 		}
@@ -93,7 +94,7 @@ func TestPagesOfLinesFitTheirBudget(t *testing.T) {
 
 	escapes := save(t, strings.Repeat(strings.Repeat("\x1b", 5000)+"\n", 2))
 	page, err := p.ReadLines(t.Context(), LinesRequest{Path: escapes, MaxResultBytes: 1500})
-	check(t, err)
+	must.OK(t, err)
 	if checkFits(t, page, 1500); page.LinesReturned != 1 {
 		t.Errorf("got %d lines", page.LinesReturned)
 	}
@@ -111,7 +112,7 @@ func TestEveryFormGivesTheCleanLines(t *testing.T) {
 				checkLines(t, p, path, rows, start, 5)
 			}
 			info, err := p.Stat(t.Context(), StatRequest{Path: path, IncludeSHA256: true})
-			check(t, err)
+			must.OK(t, err)
 			if info.Size != int64(len(stored)) || info.SHA256 != fmt.Sprintf("%x", sha256.Sum256(stored)) ||
 				info.Encoding != form.Format.Encoding || info.Compression != form.Format.Compression || info.Notice != "" {
 				t.Errorf("got %+v", info)
@@ -134,7 +135,7 @@ func TestLargeArchives(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	last, err := p.ReadBytes(t.Context(), BytesRequest{Path: path, Offset: int64(len(content))})
-	if check(t, err); !last.EOF || last.BytesRead != 0 {
+	if must.OK(t, err); !last.EOF || last.BytesRead != 0 {
 		t.Errorf("got %+v", last)
 	}
 }
@@ -145,15 +146,15 @@ func TestACutOffArchiveGivesWhatItHasAndSaysSo(t *testing.T) {
 	p, path, rows := newPager(t, Options{}), save(t, stored[:len(stored)/2]), naiveRows(string(sample))
 	for range 2 {
 		tail, err := p.Tail(t.Context(), TailRequest{Path: path, MaxLines: 2})
-		check(t, err)
+		must.OK(t, err)
 		if tail.Notice == "" || tail.EndLine < 100 || !strings.HasPrefix(tail.Content, rows[tail.StartLine-1]+"\n") {
 			t.Errorf("got the tail %+v", tail)
 		}
 	}
 	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, MaxLines: 5000})
-	check(t, err)
+	must.OK(t, err)
 	window, err := p.ReadBytes(t.Context(), BytesRequest{Path: path, MaxBytes: 2 << 20})
-	check(t, err)
+	must.OK(t, err)
 	if page.Notice == "" || window.Notice == "" || !window.EOF || !strings.HasPrefix(string(sample), window.Content) {
 		t.Errorf("got the notices %q and %q", page.Notice, window.Notice)
 	}
@@ -165,23 +166,23 @@ func TestStat(t *testing.T) {
 	settle(t, path)
 	t.Chdir(filepath.Dir(path))
 	info, err := p.Stat(t.Context(), StatRequest{Path: "./app.log"})
-	check(t, err)
+	must.OK(t, err)
 	stat, err := os.Stat(info.AbsPath)
-	check(t, err)
+	must.OK(t, err)
 	want := Info{File: File{"./app.log", info.AbsPath, stat.ModTime().UnixNano(), ""}, Size: 700, Encoding: "utf-8", Compression: "none"}
 	if *info != want || !filepath.IsAbs(info.AbsPath) {
 		t.Errorf("got %+v", info)
 	}
 
 	_, err = p.Tail(t.Context(), TailRequest{Path: path})
-	check(t, err)
+	must.OK(t, err)
 	info, err = p.Stat(t.Context(), StatRequest{Path: path})
-	if check(t, err); info.TotalLines == nil || *info.TotalLines != 100 {
+	if must.OK(t, err); info.TotalLines == nil || *info.TotalLines != 100 {
 		t.Errorf("after a tail, got %+v", info)
 	}
 	appendTo(t, path, "more\n")
 	info, err = p.Stat(t.Context(), StatRequest{Path: path})
-	if check(t, err); info.TotalLines != nil {
+	if must.OK(t, err); info.TotalLines != nil {
 		t.Errorf("after an append, got %d lines", *info.TotalLines)
 	}
 }

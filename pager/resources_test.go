@@ -10,25 +10,26 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 func TestAHugeLineTakesLittleMemory(t *testing.T) {
 	const hole = 500 << 20
 	p, path := newPager(t, Options{}), save(t, "start\n")
-	check(t, os.Truncate(path, hole))
+	must.OK(t, os.Truncate(path, hole))
 	start, err := p.Follow(t.Context(), FollowRequest{Path: path, Query: "error"})
-	check(t, err)
+	must.OK(t, err)
 	appendTo(t, path, "ERROR\nend\n")
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, StartLine: 2})
-	check(t, err)
+	must.OK(t, err)
 	tail, err := p.Tail(t.Context(), TailRequest{Path: path, MaxLines: 2})
-	check(t, err)
+	must.OK(t, err)
 	followed, err := p.Follow(t.Context(), FollowRequest{Cursor: start.Cursor})
-	check(t, err)
+	must.OK(t, err)
 	runtime.ReadMemStats(&after)
 
 	want := fmt.Sprintf("[clipped: line is %d bytes; rr.read_bytes offset=2006 for the rest]\n3|end", hole-1)
@@ -46,7 +47,7 @@ func TestOffsetsBeyondFourGiB(t *testing.T) {
 	}
 	const size = 5 << 30
 	path := save(t, "start\n")
-	check(t, os.Truncate(path, size))
+	must.OK(t, os.Truncate(path, size))
 	appendTo(t, path, "the end\n")
 	if got := walkPages(t, BytesRequest{Path: path, Offset: size, MaxBytes: 4}); strings.Join(got, "/") != "the /end\n" {
 		t.Errorf("got %q", got)
@@ -76,7 +77,7 @@ func TestNoCallOrCursorLeavesTheWorkspace(t *testing.T) {
 	outside, root := save(t, "secret\n"), t.TempDir()
 	t.Chdir(root)
 	ws, err := workspace.New(workspace.Config{Roots: []string{root}})
-	check(t, err)
+	must.OK(t, err)
 	for _, err := range callEach(t.Context(), newPager(t, Options{}), ws, outside) {
 		wantHint(t, err, fault.OutsideWorkspace)
 	}
@@ -99,7 +100,7 @@ func TestNoDescriptorLeaks(t *testing.T) {
 		t.Skip(err)
 	}
 	start, err := p.MakeCursor(t.Context(), BytesRequest{Path: plain})
-	check(t, err)
+	must.OK(t, err)
 	appendTo(t, plain, "b\n")
 	_, err = p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor})
 	wantHint(t, err, fault.FileChanged)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/lines"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/source"
 )
@@ -21,9 +22,9 @@ import (
 func settle(t testing.TB, path string) {
 	t.Helper()
 	f, err := osfile.Open(path)
-	check(t, err)
+	must.OK(t, err)
 	defer f.Close()
-	check(t, f.Stamp().Settle(t.Context(), time.Now()))
+	must.OK(t, f.Stamp().Settle(t.Context(), time.Now()))
 }
 
 // A fakeIndex knows every seventh line of the text that it was last given.
@@ -65,7 +66,7 @@ func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {
 			rewrite := func(to, with string) {
 				content = with
 				index.learn("")
-				check(t, os.WriteFile(to, []byte(content), 0o600))
+				must.OK(t, os.WriteFile(to, []byte(content), 0o600))
 			}
 			for range 12 {
 				switch r.IntN(9) {
@@ -79,9 +80,9 @@ func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {
 					rewrite(path, strings.Replace(content, "word ", "wo\nd ", 1))
 				case 5:
 					rewrite(path+".new", randomLog(r, r.IntN(400)))
-					check(t, os.Rename(path+".new", path))
+					must.OK(t, os.Rename(path+".new", path))
 				case 6:
-					check(t, os.Rename(path, path+"1"))
+					must.OK(t, os.Rename(path, path+"1"))
 					path += "1"
 				case 7:
 					index.learn(content)
@@ -133,7 +134,7 @@ func TestCountingIsDoneOnce(t *testing.T) {
 	if got := spansCounted(tail(p, 20_100)); got != 1 {
 		t.Errorf("an append made %d spans", got)
 	}
-	check(t, os.Rename(path, path+".1"))
+	must.OK(t, os.Rename(path, path+".1"))
 	path += ".1"
 	if got := spansCounted(tail(p, 20_100)); got != 0 {
 		t.Errorf("a rename made %d spans", got)

@@ -14,7 +14,7 @@ const relocateAttempts = 5
 // Relocate opens the file in which m was made when it stood at path, wherever in that directory
 // rotation has taken it since. If it is gone, Relocate fails with file_changed.
 func Relocate(ws *workspace.Workspace, path string, m Mark, opt source.Options) (*source.Text, error) {
-	t, actual, err := m.OpenUnmoved(ws, path, opt)
+	t, actual, err := m.openUnmoved(ws, path, opt)
 	if t != nil || err != nil {
 		return t, err
 	}
@@ -34,9 +34,9 @@ func Relocate(ws *workspace.Workspace, path string, m Mark, opt source.Options) 
 		"it was rewritten, truncated or removed since the cursor was made, so start again without the cursor")
 }
 
-// OpenUnmoved opens path if that is still the marked file and still holds the mark. Otherwise it
+// openUnmoved opens path if that is still the marked file and still holds the mark. Otherwise it
 // returns no text, and the stamp of what is there now, if anything is.
-func (m Mark) OpenUnmoved(ws *workspace.Workspace, path string, opt source.Options) (*source.Text, osfile.Stamp, error) {
+func (m Mark) openUnmoved(ws *workspace.Workspace, path string, opt source.Options) (*source.Text, osfile.Stamp, error) {
 	f, _, err := ws.OpenPath(path)
 	if err != nil {
 		if fault.HintOf(err) == fault.Missing {

@@ -15,29 +15,23 @@ import (
 
 	"github.com/rapidread/rapidread/index"
 	"github.com/rapidread/rapidread/internal/mcpserver/tools"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 const fixtures = "../../testdata/cursors-v1"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // moved points a token at another directory, and leaves its other fields as they are.
 func moved(token, from, to string, join func(...string) string) string {
 	field := func(s string) []byte { return append(binary.AppendUvarint(nil, uint64(len(s))), s...) }
-	b := must(base64.RawURLEncoding.DecodeString(strings.TrimSpace(token)))
+	b := must.Get(base64.RawURLEncoding.DecodeString(strings.TrimSpace(token)))
 	b = bytes.Replace(b[:len(b)-4], field(from+"/app.log"), field(join(to, "app.log")), 1)
 	b = bytes.Replace(b, field(from), field(to), 1)
 	return base64.RawURLEncoding.EncodeToString(binary.LittleEndian.AppendUint32(b, uint32(xxh3.Hash(b))))
 }
 
 func openTools(t *testing.T, dir string) *tools.Set {
-	set := must(tools.Open(tools.Options{
+	set := must.Get(tools.Open(tools.Options{
 		Workspace: workspace.Config{WorkDir: dir}, Index: index.Options{StateDir: t.TempDir()},
 		MaxResponseBytes: 1 << 20, MaxReadLines: 10, MaxSearchResults: 10, Log: slog.Default(),
 	}))
@@ -47,7 +41,7 @@ func openTools(t *testing.T, dir string) *tools.Set {
 
 // The cursors were made in /logs, when app.log had the first four of its five lines.
 func TestCursorsOfVersion1StillWork(t *testing.T) {
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	dir := must.Get(filepath.EvalSymlinks(t.TempDir()))
 	if err := os.CopyFS(dir, os.DirFS(fixtures)); err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +56,7 @@ func TestCursorsOfVersion1StillWork(t *testing.T) {
 		{"search-by-time", "rr.search", []string{`"matches":[{"path":"app.log","line":2,`, `"has_more":false`}},
 		{"list", "read", []string{`"entries":[{"name":"bytes.cursor"`}},
 	} {
-		token := string(must(os.ReadFile(filepath.Join(fixtures, c.kind+".cursor"))))
+		token := string(must.Get(os.ReadFile(filepath.Join(fixtures, c.kind+".cursor"))))
 		arguments := fmt.Sprintf(`{"cursor":%q}`, moved(token, "/logs", dir, filepath.Join))
 		reply := set.Call(t.Context(), tools.Call{Name: c.tool, Arguments: arguments})
 		reply.Release()

@@ -5,7 +5,6 @@ package grep
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rapidread/rapidread/internal/terminal"
-	"github.com/rapidread/rapidread/internal/version"
 )
 
 const name = "rr-grep"
@@ -61,29 +59,15 @@ The exit status is 0 if a line was selected, 1 if none was, and 2 after an error
   rr-grep --since '2026-03-01 14:05' --until '2026-03-01 14:10' ERROR app.log
   rr-grep --summarize app.log
   tail -f app.log | rr-grep -A3 panic`,
-		Version:           version.String(),
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}, // "completion" is a pattern
 		ValidArgsFunction: o.completeArgument,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.completion != "" {
-				return terminal.WriteCompletion(cmd, o.completion)
-			}
 			o.settle(cmd.Flags())
 			status, err = run(ctx, &o, args, std)
 			return err
 		},
 	}
 	o.declare(command)
-	command.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
-	command.SetOut(std.out)
-	command.SetErr(std.err)
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help, or put -e before a pattern that starts with a dash", err, name)
-	})
-	if err := command.Execute(); err != nil && !terminal.ReaderLeft(err) {
-		std.err.Complain(name, "%v", err)
+	if !terminal.Execute(command, args, std.out, std.err, "see "+name+" --help, or put -e before a pattern that starts with a dash") {
 		return exitTrouble
 	}
 	return status

@@ -38,8 +38,6 @@ type options struct {
 
 	field       string
 	maxPatterns uint
-
-	completion string
 	// none is set by --max-count 0.
 	none bool
 }
@@ -87,13 +85,9 @@ func declareSwitch(flags *pflag.FlagSet, name, short, usage string, set func()) 
 
 func (o *options) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	o.declareSelection(flags)
 	o.declareFiles(flags)
 	o.declareOutput(flags)
-	terminal.DeclareCompletion(cmd, &o.completion)
-	flags.BoolP("version", "V", false, "print the version")
-	flags.BoolP("help", "h", false, "print this help")
 
 	// What these ask of ripgrep or grep is always so here.
 	for _, always := range [][2]string{{"hidden", "."}, {"search-zip", "z"}, {"crlf"}, {"no-config"}, {"recursive", "R"}} {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 const (
@@ -66,21 +68,14 @@ func (t target) speller() speller {
 	}
 	logical, _ := os.Getwd()
 	cwd, _ := filepath.EvalSymlinks(logical)
-	root, _ := filepath.EvalSymlinks(absolute(cwd, t.path))
+	root, _ := filepath.EvalSymlinks(workspace.Absolute(cwd, t.path))
 	return func(found string) string {
-		for _, from := range [][2]string{{cwd, root}, {cwd, absolute(cwd, t.path)}, {logical, absolute(logical, t.path)}} {
+		for _, from := range [][2]string{{cwd, root}, {cwd, workspace.Absolute(cwd, t.path)}, {logical, workspace.Absolute(logical, t.path)}} {
 			prefix := strings.TrimSuffix(from[1], string(filepath.Separator)) + string(filepath.Separator)
-			if below, ok := strings.CutPrefix(absolute(from[0], found), prefix); ok {
+			if below, ok := strings.CutPrefix(workspace.Absolute(from[0], found), prefix); ok {
 				return given + below
 			}
 		}
 		return found
 	}
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rapidread/rapidread/internal/terminal"
-	"github.com/rapidread/rapidread/internal/version"
 )
 
 const name = "rr-index"
@@ -33,7 +32,7 @@ const memoryLimit = 192 << 20
 type options struct {
 	status, verify, remove, prune bool
 	json, quiet                   bool
-	stateDir, completion          string
+	stateDir                      string
 }
 
 // Main runs the command with the process's arguments and streams, and returns its exit status.
@@ -60,15 +59,8 @@ rr-mcp and rr-grep find an index wherever it was built. It makes their searches 
 never changes an answer, even when it is out of date. An interrupted build resumes.
 
 The exit status is 0 on success, 1 if --verify found a fault, and 2 after an error.`,
-		Example:           "  rr-index /var/log/app ~/src/linux\n  rr-index --status app.log\n  rr-index --prune",
-		Version:           version.String(),
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}, // "completion" is a path
-		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			if o.completion != "" {
-				return terminal.WriteCompletion(cmd, o.completion)
-			}
+		Example: "  rr-index /var/log/app ~/src/linux\n  rr-index --status app.log\n  rr-index --prune",
+		RunE: func(_ *cobra.Command, paths []string) (err error) {
 			if err = o.check(paths); err == nil {
 				status, err = run(ctx, o, paths, stdout, stderr)
 			}
@@ -76,12 +68,7 @@ The exit status is 0 on success, 1 if --verify found a fault, and 2 after an err
 		},
 	}
 	o.declare(command)
-	command.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
-	command.SetOut(stdout)
-	command.SetErr(stderr)
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; see %s --help", err, name) })
-	if err := command.Execute(); err != nil && !terminal.ReaderLeft(err) {
-		stderr.Complain(name, "%v", err)
+	if !terminal.Execute(command, args, stdout, stderr, "see "+name+" --help") {
 		return exitTrouble
 	}
 	return status
@@ -89,7 +76,6 @@ The exit status is 0 on success, 1 if --verify found a fault, and 2 after an err
 
 func (o *options) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.BoolVar(&o.status, "status", false, "say how much of each PATH is indexed")
 	flags.BoolVar(&o.verify, "verify", false, "check every block of each PATH against its index, and set aside what is wrong")
 	flags.BoolVar(&o.remove, "remove", false, "delete the index of each PATH")
@@ -97,9 +83,6 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.BoolVar(&o.json, "json", false, "print one JSON object for each PATH")
 	flags.BoolVarP(&o.quiet, "quiet", "q", false, "print only errors")
 	flags.StringVar(&o.stateDir, "state-dir", "", "keep indexes in .rr-index/ below `DIR` (default: RR_STATE_DIR, else the current directory)")
-	terminal.DeclareCompletion(cmd, &o.completion)
-	flags.BoolP("version", "V", false, "print the version")
-	flags.BoolP("help", "h", false, "print this help")
 }
 
 func (o *options) check(paths []string) error {

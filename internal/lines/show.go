@@ -8,12 +8,12 @@ import (
 
 // AppendRow appends NUMBER|text.
 func AppendRow(dst []byte, l Line) []byte {
-	return AppendText(append(strconv.AppendInt(dst, l.Number, 10), '|'), l)
+	return appendText(append(strconv.AppendInt(dst, l.Number, 10), '|'), l)
 }
 
-// AppendText appends the line's text as valid UTF-8. A clipped line gets a marker with its full
+// appendText appends the line's text as valid UTF-8. A clipped line gets a marker with its full
 // length and the offsets of what was left out.
-func AppendText(dst []byte, l Line) []byte {
+func appendText(dst []byte, l Line) []byte {
 	if !l.Clipped() {
 		return AppendValid(dst, l.Text)
 	}

@@ -11,27 +11,21 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openNew(t *testing.T, content string) *File {
 	path := filepath.Join(t.TempDir(), "app.log")
-	check(t, os.WriteFile(path, []byte(content), 0o600))
+	must.OK(t, os.WriteFile(path, []byte(content), 0o600))
 	f, err := Open(path)
-	check(t, err)
+	must.OK(t, err)
 	t.Cleanup(func() { _ = f.Close() })
 	return f
 }
 
 func TestAFileEndsWhereItDidWhenOpened(t *testing.T) {
 	f := openNew(t, "abcd")
-	check(t, os.WriteFile(f.Path(), []byte("abcdefgh"), 0o600))
+	must.OK(t, os.WriteFile(f.Path(), []byte("abcdefgh"), 0o600))
 	for off, want := range map[int64]string{0: "abc", 1: "bcd", 2: "cd", 4: "", math.MaxInt64: ""} {
 		got := make([]byte, 3)
 		if n, err := f.ReadAt(got, off); string(got[:n]) != want || errors.Is(err, io.EOF) != (n < 3) {
@@ -45,7 +39,7 @@ func TestAFileEndsWhereItDidWhenOpened(t *testing.T) {
 
 func TestATruncatedFileHasChanged(t *testing.T) {
 	f := openNew(t, "abcd")
-	check(t, os.Truncate(f.Path(), 1))
+	must.OK(t, os.Truncate(f.Path(), 1))
 	n, err := f.ReadAt(make([]byte, 4), 0)
 	if e, ok := errors.AsType[*fault.Error](err); n != 1 || !ok || e.Hint != fault.FileChanged || e.Change.ExpectedSize != 4 || e.Change.ActualSize != 1 {
 		t.Errorf("got %d, %v", n, err)
@@ -54,14 +48,14 @@ func TestATruncatedFileHasChanged(t *testing.T) {
 
 func TestAnIDFollowsARename(t *testing.T) {
 	f := openNew(t, "abcd")
-	check(t, os.Rename(f.Path(), f.Path()+".1"))
-	check(t, os.WriteFile(f.Path(), []byte("abcd"), 0o600))
+	must.OK(t, os.Rename(f.Path(), f.Path()+".1"))
+	must.OK(t, os.WriteFile(f.Path(), []byte("abcd"), 0o600))
 	for path, want := range map[string]bool{f.Path() + ".1": true, f.Path(): false} {
 		other, err := Open(path)
-		if check(t, err); (other.Stamp().ID == f.Stamp().ID) != want {
+		if must.OK(t, err); (other.Stamp().ID == f.Stamp().ID) != want {
 			t.Errorf("%s: got %v beside %v", path, other.Stamp().ID, f.Stamp().ID)
 		}
-		check(t, other.Close())
+		must.OK(t, other.Close())
 	}
 }
 
@@ -76,13 +70,13 @@ func TestOnlyRegularFilesOpen(t *testing.T) {
 
 func TestASecondCloseSparesOtherFiles(t *testing.T) {
 	first := openNew(t, "a")
-	check(t, first.Close())
+	must.OK(t, first.Close())
 	second := openNew(t, "b") // likely with the same descriptor
 	if first.Close() == nil {
 		t.Error("the second Close succeeds")
 	}
 	_, err := second.ReadAt(make([]byte, 1), 0)
-	check(t, err)
+	must.OK(t, err)
 }
 
 func TestAnyWriteChangesASettledStamp(t *testing.T) {
@@ -90,8 +84,8 @@ func TestAnyWriteChangesASettledStamp(t *testing.T) {
 	modified := time.Unix(0, f.Stamp().MtimeNS)
 	for range 10 {
 		before, err := f.Restat()
-		check(t, errors.Join(err, before.Settle(t.Context(), time.Now())))
-		check(t, errors.Join(os.WriteFile(f.Path(), []byte("efgh"), 0o600), os.Chtimes(f.Path(), modified, modified)))
+		must.OK(t, errors.Join(err, before.Settle(t.Context(), time.Now())))
+		must.OK(t, errors.Join(os.WriteFile(f.Path(), []byte("efgh"), 0o600), os.Chtimes(f.Path(), modified, modified)))
 		if after, err := f.Restat(); err != nil || after == before {
 			t.Fatalf("got %+v, %v", after, err)
 		}

@@ -17,14 +17,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-)
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+	"github.com/rapidread/rapidread/internal/must"
+)
 
 // fakeRelease has one program, which holds the name of its target.
 func fakeRelease(t *testing.T) *release {
@@ -44,20 +39,20 @@ func TestArchivesAndChecksums(t *testing.T) {
 	if err := r.build(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(r.out, name))) }
+	read := func(name string) []byte { return must.Get(os.ReadFile(filepath.Join(r.out, name))) }
 	const linux, windows = "rapidread_1.2.3_linux_arm64", "rapidread_1.2.3_windows_amd64"
 	tarball, zipFile := read(linux+".tar.gz"), read(windows+".zip")
 
 	var got []string
-	archive := tar.NewReader(must(gzip.NewReader(bytes.NewReader(tarball))))
+	archive := tar.NewReader(must.Get(gzip.NewReader(bytes.NewReader(tarball))))
 	for header, err := archive.Next(); err == nil; header, err = archive.Next() {
-		got = append(got, fmt.Sprintf("%s %o %s", header.Name, header.Mode, must(io.ReadAll(archive))))
+		got = append(got, fmt.Sprintf("%s %o %s", header.Name, header.Mode, must.Get(io.ReadAll(archive))))
 	}
 	want := []string{linux + "/rr-mcp 755 linux/arm64", linux + "/LICENSE 644 ", linux + "/README.md 644 ", linux + "/docs/tools.md 644 tools"}
 	if !slices.Equal(got, want) {
 		t.Errorf("the tar holds %q", got)
 	}
-	if program := must(fs.ReadFile(must(zip.NewReader(bytes.NewReader(zipFile), int64(len(zipFile)))), windows+"/rr-mcp")); string(program) != "windows/amd64" {
+	if program := must.Get(fs.ReadFile(must.Get(zip.NewReader(bytes.NewReader(zipFile), int64(len(zipFile)))), windows+"/rr-mcp")); string(program) != "windows/amd64" {
 		t.Errorf("the zip's program holds %q", program)
 	}
 

@@ -3,6 +3,8 @@ package sieve
 import (
 	"fmt"
 	"os"
+
+	"github.com/rapidread/rapidread/internal/osfile"
 )
 
 // A spool is one line's text in a temporary file. A stream cannot be read twice, and a line has
@@ -11,16 +13,14 @@ type spool struct {
 	file     *os.File
 	size     int64
 	lastByte byte
-	unlinked bool
 }
 
 func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "rr-grep-line-")
+	file, err := osfile.CreateUnnamed()
 	if err != nil {
 		return nil, spoolError(err)
 	}
-	// Where an open file can lose its name, not even a kill leaves it behind.
-	return &spool{file: file, unlinked: os.Remove(file.Name()) == nil}, nil
+	return &spool{file: file}, nil
 }
 
 func spoolError(err error) error {
@@ -53,11 +53,7 @@ func (s *spool) read(buf []byte, offset int64) ([]byte, error) {
 }
 
 func (s *spool) close() {
-	if s == nil {
-		return
-	}
-	s.file.Close()
-	if !s.unlinked {
-		os.Remove(s.file.Name())
+	if s != nil {
+		_ = s.file.Close() // its content is no longer wanted
 	}
 }

@@ -49,17 +49,15 @@ type trailerFields struct {
 	DamageBytes            uint16
 }
 
-// ErrBadCopy matches, through errors.Is, every failure that shows a copy to be unusable.
-var ErrBadCopy = errors.New("unusable copy")
-
 var (
+	errBadCopy    = errors.New("unusable copy") // wraps every cause
 	errBadTrailer = errors.New("it is cut off, damaged or of another version")
 	errOtherFile  = errors.New("it is of another file")
 )
 
 func badCopy(path string, cause error) error {
 	// The cause is only quoted: it must not pass for a failure of the user's file.
-	return fmt.Errorf("%w %s: %s", ErrBadCopy, path, cause.Error())
+	return fmt.Errorf("%w %s: %s", errBadCopy, path, cause.Error())
 }
 
 // A Copy names a stored copy.
@@ -212,7 +210,7 @@ func (c *copyReader) close() {
 	_ = c.file.Close() // it was only read
 }
 
-// VerifyCopy reads all of a copy. It fails with ErrBadCopy, or with the error of ctx.
+// VerifyCopy reads all of a copy. It fails if the copy is unusable, or with the error of ctx.
 func VerifyCopy(ctx context.Context, path string) error {
 	c, err := openCopy(path)
 	if err != nil {

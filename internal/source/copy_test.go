@@ -13,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -23,7 +24,7 @@ const fixture = "../../testdata/copy-v1/"
 func TestACopyOfVersion1CanBeRead(t *testing.T) {
 	want := strings.Repeat("2026-03-01 14:05:00 ERROR 错误 in the café\r\n", 5)
 	stored := &storedCopy{path: fixture + "app.copy", format: text.Format{Compression: text.Gzip, Encoding: text.UTF16LE}}
-	check(t, VerifyCopy(t.Context(), stored.path))
+	must.OK(t, VerifyCopy(t.Context(), stored.path))
 	blocks := work(func() {
 		x := open(t, fixture+"app.log.gz", Options{Copies: stored})
 		if got := readAll(t, x); string(got) != want || x.Damage() == nil {
@@ -60,24 +61,24 @@ func TestADamagedCopyNeverGivesWrongText(t *testing.T) {
 	path := save(t, texttest.Gzip(want))
 	stored := copyOf(t, path)
 	sound, err := os.ReadFile(stored.path)
-	check(t, err)
+	must.OK(t, err)
 	file, err := os.OpenFile(stored.path, os.O_WRONLY, 0)
-	check(t, err)
+	must.OK(t, err)
 	defer file.Close()
 	for i := range sound {
 		flipped := slices.Clone(sound)
 		flipped[i] ^= 1 << (i % 8)
 		for how, damaged := range map[string][]byte{"flipped": flipped, "cut off": sound[:i], "removed": slices.Concat(sound[:i], sound[i+1:])} {
 			_, err := file.WriteAt(damaged, 0)
-			check(t, errors.Join(err, file.Truncate(int64(len(damaged)))))
+			must.OK(t, errors.Join(err, file.Truncate(int64(len(damaged)))))
 			stored.failures = nil
 			x := open(t, path, Options{Copies: stored})
 			wantAt(t, x, want, i%len(want), 70)
 			wantAt(t, x, want, 0, len(want)+1)
-			if x.Copied() || len(stored.failures) != 1 || !errors.Is(stored.failures[0], ErrBadCopy) || !errors.Is(VerifyCopy(t.Context(), stored.path), ErrBadCopy) {
+			if x.Copied() || len(stored.failures) != 1 || !errors.Is(stored.failures[0], errBadCopy) || !errors.Is(VerifyCopy(t.Context(), stored.path), errBadCopy) {
 				t.Fatalf("byte %d %s: got the failures %v", i, how, stored.failures)
 			}
-			check(t, x.Close())
+			must.OK(t, x.Close())
 		}
 	}
 }
@@ -134,17 +135,17 @@ func resign(stored []byte) {
 // Whatever its trailer and table say, a copy gives only blocks that were written to it.
 func FuzzCopy(f *testing.F) {
 	sound, err := os.ReadFile(fixture + "app.copy")
-	check(f, err)
+	must.OK(f, err)
 	want, path := readAll(f, open(f, fixture+"app.log.gz", Options{})), save(f, nil)
 	f.Add(sound)
 	f.Add(sound[len(sound)/2:])
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		stored = slices.Clone(stored)
 		resign(stored)
-		check(t, os.WriteFile(path, stored, 0o600))
+		must.OK(t, os.WriteFile(path, stored, 0o600))
 		c, err := openCopy(path)
 		if err != nil {
-			if !errors.Is(err, ErrBadCopy) {
+			if !errors.Is(err, errBadCopy) {
 				t.Fatal(err)
 			}
 			return

@@ -13,18 +13,12 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/text"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func set[T any](t testing.TB, variable *T, value T) {
 	old := *variable
@@ -72,22 +66,22 @@ func openFiles() (n int) {
 
 func save(t testing.TB, stored []byte) string {
 	path := filepath.Join(t.TempDir(), "app.log")
-	check(t, os.WriteFile(path, stored, 0o600))
+	must.OK(t, os.WriteFile(path, stored, 0o600))
 	return path
 }
 
 // settle waits until the Texts of a file share a stream.
 func settle(t testing.TB, path string) string {
 	f, err := osfile.Open(path)
-	check(t, err)
+	must.OK(t, err)
 	defer f.Close()
-	check(t, f.Stamp().Settle(t.Context(), time.Now()))
+	must.OK(t, f.Stamp().Settle(t.Context(), time.Now()))
 	return path
 }
 
 func tryOpen(t testing.TB, path string, opt Options) (*Text, error) {
 	f, err := osfile.Open(path)
-	check(t, err)
+	must.OK(t, err)
 	return New(f, opt)
 }
 
@@ -95,7 +89,7 @@ func tryOpen(t testing.TB, path string, opt Options) (*Text, error) {
 func open(t testing.TB, path string, opt Options) *Text {
 	t.Helper()
 	x, err := tryOpen(t, path, opt)
-	check(t, err)
+	must.OK(t, err)
 	t.Cleanup(func() { _ = x.Close() }) // fails if it is closed already
 	return x
 }
@@ -103,7 +97,7 @@ func open(t testing.TB, path string, opt Options) *Text {
 func readAll(t testing.TB, x *Text) []byte {
 	t.Helper()
 	got, err := io.ReadAll(io.NewSectionReader(x, 0, 1<<62))
-	check(t, err)
+	must.OK(t, err)
 	return got
 }
 
@@ -148,7 +142,7 @@ func (c *storedCopy) FindCopy(*osfile.File, string) (Copy, bool) {
 func copyBytes(t testing.TB, x *Text, opt CopyOptions) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	check(t, WriteCopy(t.Context(), &out, x, opt))
+	must.OK(t, WriteCopy(t.Context(), &out, x, opt))
 	return out.Bytes()
 }
 

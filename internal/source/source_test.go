@@ -14,6 +14,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/fault"
 	"github.com/rapidread/rapidread/internal/limits"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -23,7 +24,7 @@ func naiveText(t testing.TB, stored []byte, format text.Format) []byte {
 		return stored
 	}
 	content, err := io.ReadAll(text.Decompress(bytes.NewReader(stored), format.Compression))
-	check(t, err)
+	must.OK(t, err)
 	return texttest.NaiveDecode(content, format)
 }
 
@@ -104,7 +105,7 @@ func TestAGuessIsRememberedForOneVersionAndOverride(t *testing.T) {
 	sample := texttest.Sample(rememberedBytes / 40)
 	path := save(t, nil)
 	for _, encoding := range []string{text.GB18030, text.ShiftJIS} { // of equal size
-		check(t, os.WriteFile(path, texttest.Encode(sample, encoding), 0o600))
+		must.OK(t, os.WriteFile(path, texttest.Encode(sample, encoding), 0o600))
 		for range 2 {
 			guessed, overridden := open(t, path, Options{}).Format(), open(t, path, Options{Encoding: "utf8"}).Format()
 			if guessed.Encoding != encoding || !overridden.Plain() {
@@ -114,7 +115,7 @@ func TestAGuessIsRememberedForOneVersionAndOverride(t *testing.T) {
 		}
 	}
 	f := open(t, path, Options{}).File()
-	check(t, os.Truncate(path, 0))
+	must.OK(t, os.Truncate(path, 0))
 	if guess, err := guessFile(f, ""); err != nil || guess.Format.Encoding != text.ShiftJIS {
 		t.Errorf("the file was read again: %v", err)
 	}
@@ -144,7 +145,7 @@ func TestACutOffArchiveGivesWhatItHasAndSaysSo(t *testing.T) {
 					fault.HintOf(x.Damage()) != fault.CorruptArchive || !strings.Contains(x.Damage().Error(), "cut off") {
 					t.Errorf("%v: got %d of %d bytes, and %v", x.Format(), len(got), len(sample), x.Damage())
 				}
-				check(t, x.Close())
+				must.OK(t, x.Close())
 			}
 		}
 	}
@@ -154,7 +155,7 @@ func TestAFileTruncatedWhileDecodedHasChanged(t *testing.T) {
 	shrink(t, 1<<10)
 	path := save(t, texttest.Encode(texttest.Sample(5000), text.UTF16LE))
 	x := open(t, path, Options{})
-	check(t, os.Truncate(path, 100))
+	must.OK(t, os.Truncate(path, 100))
 	if _, err := x.ReadAt(make([]byte, 10), 200_000); !errors.Is(err, fault.ErrChanged) || x.Damage() != nil {
 		t.Errorf("got %v and %v", err, x.Damage())
 	}
@@ -186,9 +187,9 @@ func TestAHoleIsText(t *testing.T) {
 	const hole = 500 << 20
 	path := save(t, nil)
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	check(t, err)
+	must.OK(t, err)
 	_, err = file.WriteAt([]byte("ERROR\n"), hole)
-	check(t, errors.Join(err, file.Close()))
+	must.OK(t, errors.Join(err, file.Close()))
 	var x *Text
 	if n := allocated(func() { x = open(t, path, Options{}) }); n > 1<<20 || x.Binary() || !x.Format().Plain() {
 		t.Errorf("got %v, binary %v, for %d bytes of memory", x.Format(), x.Binary(), n)
@@ -209,7 +210,7 @@ func TestABombIsRefusedOnceItPassesTheLimit(t *testing.T) {
 		if cache.blocks > streamWindowBlocks || spooledBytes.Load() > 0 {
 			t.Errorf("%d blocks are kept, and %d bytes spooled", cache.blocks, spooledBytes.Load())
 		}
-		check(t, x.Close())
+		must.OK(t, x.Close())
 	}
 	declared := save(t, []byte("\x28\xb5\x2f\xfd\xc0\x00\x00\x00\x00\x00\x01\x00\x00\x00"))
 	if _, err := tryOpen(t, declared, Options{}); fault.HintOf(err) != fault.TooLarge {
@@ -224,6 +225,6 @@ func TestASmallFileIsReadOnceIntoTheBuffer(t *testing.T) {
 	if allocations := testing.AllocsPerRun(100, func() { _, _ = New(x.File(), opt) }); allocations > 1 {
 		t.Errorf("%v allocations", allocations)
 	}
-	check(t, os.Truncate(path, 0))
+	must.OK(t, os.Truncate(path, 0))
 	wantAt(t, x, want, 0, len(want))
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rapidread/rapidread/internal/osfile"
 )
 
 // A spool keeps a text's first blocks in a temporary file that has no name, so that it vanishes
@@ -24,7 +26,7 @@ func (s *spool) start() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil {
-		if file, err := createUnnamed(); err == nil {
+		if file, err := osfile.CreateUnnamed(); err == nil {
 			s.file, s.offsets = file, []int64{0}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -25,7 +26,7 @@ func TestPagingDecodesOnceAndSpoolsNothing(t *testing.T) {
 			x := open(t, path, Options{})
 			wantAt(t, x, want, 0, 100)
 			wantAt(t, x, want, off, 500)
-			check(t, x.Close())
+			must.OK(t, x.Close())
 		}
 	})
 	if done != blocks || spooledBytes.Load() > 0 {
@@ -38,7 +39,7 @@ func TestRepeatedPassesSpoolNothing(t *testing.T) {
 	for range 3 {
 		x := open(t, path, Options{})
 		wantAt(t, x, want, 0, len(want))
-		if check(t, x.Close()); spooledBytes.Load() > 0 {
+		if must.OK(t, x.Close()); spooledBytes.Load() > 0 {
 			t.Errorf("spooled %d bytes", spooledBytes.Load())
 		}
 	}
@@ -63,7 +64,7 @@ func TestPagingBackwardsDecodesAFewTimes(t *testing.T) {
 		for off := len(want); off >= 0; off -= 500 {
 			x := open(t, path, Options{})
 			wantAt(t, x, want, off, 500)
-			check(t, x.Close())
+			must.OK(t, x.Close())
 		}
 	})
 	if done > 3*blocks {
@@ -150,13 +151,13 @@ func TestARewrittenFileIsNotReadFromItsOldStream(t *testing.T) {
 	path := save(t, nil)
 	for round := range 6 {
 		want := bytes.Repeat([]byte{'a' + byte(round), '\n'}, 500)
-		check(t, os.WriteFile(path, texttest.Encode(want, text.UTF16LE), 0o600))
+		must.OK(t, os.WriteFile(path, texttest.Encode(want, text.UTF16LE), 0o600))
 		if round >= 4 {
 			settle(t, path)
 		}
 		x := open(t, path, Options{})
 		wantAt(t, x, want, 0, len(want))
-		if check(t, x.Close()); len(streams.parked) > 1 {
+		if must.OK(t, x.Close()); len(streams.parked) > 1 {
 			t.Errorf("%d versions are parked", len(streams.parked))
 		}
 	}
@@ -169,7 +170,7 @@ func TestParkedStreamsAreBounded(t *testing.T) {
 		paths = append(paths, save(t, texttest.Gzip(texttest.Sample(50))))
 	}
 	for _, path := range paths {
-		check(t, open(t, settle(t, path), Options{}).Close())
+		must.OK(t, open(t, settle(t, path), Options{}).Close())
 	}
 	if len(streams.parked) != maxParked || len(streams.byKey) != maxParked {
 		t.Errorf("%d parked of %d", len(streams.parked), len(streams.byKey))

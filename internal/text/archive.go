@@ -27,8 +27,8 @@ const (
 type Archive struct {
 	// HistoryBytes is about the memory that its decompressor takes.
 	HistoryBytes int64
-	// LeastBytes is how long its content is at least.
-	LeastBytes int64
+	// leastBytes is how long its content is at least.
+	leastBytes int64
 }
 
 // Check refuses an archive whose header is past a limit.
@@ -37,7 +37,7 @@ func (a Archive) Check(path string, storedBytes int64) error {
 		return fault.New(fault.TooLarge, "%s takes %d MiB of memory to decompress, and the limit is %d; decompress it first",
 			path, a.HistoryBytes>>20, maxHistoryBytes>>20)
 	}
-	return CheckSize(path, storedBytes, a.LeastBytes)
+	return CheckSize(path, storedBytes, a.leastBytes)
 }
 
 // MaxSize returns the most text that a file of the given size may decode to.
@@ -87,9 +87,9 @@ func inspect(head []byte, compression string) Archive {
 	}
 	content := int64(min(frame.FrameContentSize, 1<<62))
 	if frame.SingleSegment {
-		return Archive{HistoryBytes: content, LeastBytes: content}
+		return Archive{HistoryBytes: content, leastBytes: content}
 	}
-	return Archive{HistoryBytes: int64(frame.WindowSize), LeastBytes: content}
+	return Archive{HistoryBytes: int64(frame.WindowSize), leastBytes: content}
 }
 
 // readsAsText reports whether lines of text follow an archive's magic number, which is rare: the

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/fault"
 	"github.com/rapidread/rapidread/internal/limits"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -33,7 +34,7 @@ var archives = []struct{ compression, command, hex string }{
 func eachArchive(t *testing.T, test func(t *testing.T, compression string, stored []byte)) {
 	for _, a := range archives {
 		stored, err := hex.DecodeString(a.hex)
-		check(t, err)
+		must.OK(t, err)
 		t.Run(a.command, func(t *testing.T) { test(t, a.compression, stored) })
 	}
 }
@@ -42,7 +43,7 @@ func unpack(t *testing.T, stored []byte, compression string) (content, damage st
 	t.Helper()
 	d := text.Decompress(bytes.NewReader(stored), compression)
 	got, err := io.ReadAll(d)
-	check(t, err)
+	must.OK(t, err)
 	return string(got), d.Damage()
 }
 
@@ -121,7 +122,7 @@ func TestHeadersPastALimitAreRefused(t *testing.T) {
 
 func TestASmallArchiveGetsASmallDictionary(t *testing.T) {
 	stored, err := hex.DecodeString("fd377a585a000004e6d6b446020021011c00000010cf58cce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c0000000002e301327ecf51a8f0001364541912caf1fb6f37d010000000004595a") // by xz -9, which asks for 64 MiB
-	check(t, err)
+	must.OK(t, err)
 	if got, _ := unpack(t, stored, text.XZ); got != archived || text.GuessBytes(stored, "").Archive.HistoryBytes > 4<<10 {
 		t.Errorf("got %q and %+v", got, text.GuessBytes(stored, ""))
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
@@ -41,7 +42,7 @@ func TestDecodeEqualsANaiveOne(t *testing.T) {
 		}
 		for _, r := range []io.Reader{bytes.NewReader(stored), trickle{bytes.NewReader(stored), random}} {
 			got, err := io.ReadAll(text.Decode(r, format))
-			if check(t, err); !bytes.Equal(got, texttest.NaiveDecode(stored, format)) {
+			if must.OK(t, err); !bytes.Equal(got, texttest.NaiveDecode(stored, format)) {
 				t.Fatalf("seed %d, %v: got %q", seed, format, got)
 			}
 		}
@@ -92,14 +93,14 @@ func FuzzDecodeWindow(f *testing.F) {
 		results := map[string]string{}
 		for _, mode := range []string{"replace", "ignore", "backslashreplace"} {
 			whole, used, err := text.DecodeWindow(stored, encoding, mode, true)
-			if check(t, err); used != len(stored) || !utf8.ValidString(whole) {
+			if must.OK(t, err); used != len(stored) || !utf8.ValidString(whole) {
 				t.Fatalf("%s, %s: %d of %d bytes give %q", encoding, mode, used, len(stored), whole)
 			}
 			joined := ""
 			for rest := stored; len(rest) > 0; rest = rest[used:] {
 				var page string
 				page, used, err = text.DecodeWindow(rest[:min(size, len(rest))], encoding, mode, size >= len(rest))
-				if check(t, err); used == 0 {
+				if must.OK(t, err); used == 0 {
 					t.Fatalf("%s: no advance at %q", encoding, rest)
 				}
 				joined += page
@@ -128,7 +129,7 @@ func TestEveryFormCanBePiped(t *testing.T) {
 	sample := texttest.Sample(60)
 	for _, form := range texttest.Forms() {
 		got, err := readPiped(bytes.NewReader(form.Save(sample)), "")
-		if check(t, err); strings.TrimSpace(strings.ReplaceAll(got, "\r\n", "\n")) != strings.TrimSpace(string(sample)) {
+		if must.OK(t, err); strings.TrimSpace(strings.ReplaceAll(got, "\r\n", "\n")) != strings.TrimSpace(string(sample)) {
 			t.Errorf("%s: got %.100q", form.Name, got)
 		}
 	}
@@ -172,7 +173,7 @@ func TestALivePipeGivesEachLineAtOnce(t *testing.T) {
 			}
 			return pipe.Read(p)
 		}), "")
-		check(t, err)
+		must.OK(t, err)
 		for _, lines := range [][2]string{{"a line\n", "错误\n"}, {"错误\n", "b\n"}, {"b\n", ""}} {
 			got := make([]byte, len(lines[0]))
 			if _, err := io.ReadFull(r, got); string(got) != lines[0] || waited {

@@ -8,16 +8,10 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func in(encoding, s string) string { return string(texttest.Encode([]byte(s), encoding)) }
 
@@ -149,7 +143,7 @@ func TestLargeFilesAreSampled(t *testing.T) {
 		"a long progress bar":          {holed{head: many("downloading, 10% so far\r"), tail: "done\n"}, "utf-8"},
 	} {
 		guess, err := text.GuessFile(&c.file, c.file.size(), "")
-		if check(t, err); describe(guess) != c.want || c.file.read > 300<<10 {
+		if must.OK(t, err); describe(guess) != c.want || c.file.read > 300<<10 {
 			t.Errorf("%s: got %s after reading %d bytes, want %s", name, describe(guess), c.file.read, c.want)
 		}
 	}
@@ -166,11 +160,11 @@ func TestEveryFormIsRecognised(t *testing.T) {
 			guess := text.GuessBytes(stored, "")
 			if guess.Format.Compression != text.None {
 				head, err := io.ReadAll(text.Decompress(bytes.NewReader(stored), guess.Format.Compression))
-				check(t, err)
+				must.OK(t, err)
 				guess = text.GuessUnpacked(guess, head, "")
 			}
 			parsed, err := text.ParseFormat(guess.Format.String())
-			if check(t, err); guess.Format != form.Format || parsed != form.Format || guess.Binary {
+			if must.OK(t, err); guess.Format != form.Format || parsed != form.Format || guess.Binary {
 				t.Errorf("%s, %d lines: got %+v, parsed as %v", form.Name, lines, guess, parsed)
 			}
 		}
@@ -224,12 +218,12 @@ func FuzzGuess(f *testing.F) {
 			return
 		}
 		content, err := io.ReadAll(io.LimitReader(text.Decompress(bytes.NewReader(stored), guess.Format.Compression), 64<<10))
-		check(t, err)
+		must.OK(t, err)
 		if guess.Format.Compression != text.None {
 			guess = text.GuessUnpacked(guess, content, "")
 		}
 		got, err := io.ReadAll(text.Decode(bytes.NewReader(content), guess.Format))
-		if check(t, err); !bytes.Equal(got, texttest.NaiveDecode(content, guess.Format)) {
+		if must.OK(t, err); !bytes.Equal(got, texttest.NaiveDecode(content, guess.Format)) {
 			t.Fatalf("as %v: got %q, want %q", guess.Format, got, texttest.NaiveDecode(content, guess.Format))
 		}
 	})

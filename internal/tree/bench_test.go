@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 // benchTree returns the tree named by RR_BENCH_TREE, or else makes one of 2,000 files.
@@ -30,7 +32,7 @@ func BenchmarkWalk(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		_, err := Walk(b.Context(), nil, root, Options{})
-		must(b, err)
+		must.OK(b, err)
 	}
 }
 
@@ -51,24 +53,24 @@ func BenchmarkUnchanged(b *testing.B) {
 func BenchmarkEditAndSnapshot(b *testing.B) {
 	root, cache := generatedTree(b), newCache(b, true)
 	file, err := os.OpenFile(filepath.Join(root, "d1/e1/f1.c"), os.O_WRONLY, 0)
-	must(b, err)
+	must.OK(b, err)
 	defer file.Close()
 	snap(b, cache, root)
 	for b.Loop() {
 		_, err := file.WriteString("x")
-		must(b, err)
+		must.OK(b, err)
 		snap(b, cache, root)
 	}
 }
 
 func BenchmarkOpen(b *testing.B) {
 	opener, err := NewOpener(nil, generatedTree(b))
-	must(b, err)
+	must.OK(b, err)
 	defer opener.Close()
 	b.ReportAllocs()
 	for b.Loop() {
 		file, err := opener.Open("d1/e1", "f1.c")
-		must(b, err)
-		must(b, file.Close())
+		must.OK(b, err)
+		must.OK(b, file.Close())
 	}
 }

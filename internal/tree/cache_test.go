@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestUnchangedDirectoriesKeepTheirIdentity(t *testing.T) {
@@ -16,7 +18,7 @@ func TestUnchangedDirectoriesKeepTheirIdentity(t *testing.T) {
 		root := makeTree(t, "a/deep/f", "b/f")
 		first := snap(t, cache, root).Dir
 		write(t, root, "b/passing", "")
-		must(t, os.Remove(filepath.Join(root, "b/passing")))
+		must.OK(t, os.Remove(filepath.Join(root, "b/passing")))
 		if snap(t, cache, root).Dir != first {
 			t.Error("the root is new though nothing differs")
 		}
@@ -95,7 +97,7 @@ func TestCacheIsBounded(t *testing.T) {
 	if snap(t, cache, large); !slices.Equal(roots(), []string{large}) {
 		t.Errorf("kept %v, want only the large tree", roots())
 	}
-	must(t, os.RemoveAll(large))
+	must.OK(t, os.RemoveAll(large))
 	if _, err := cache.Snapshot(t.Context(), nil, large, Options{}); err == nil || len(roots()) > 0 {
 		t.Errorf("a deleted tree gave %v, and %v is kept", err, roots())
 	}
@@ -108,7 +110,7 @@ func TestChurnBesideTheSearchedDirectoryLeavesNothing(t *testing.T) {
 		m := cache.trees[0].mirror
 		size := m.size.Load()
 		for i := range 50 {
-			must(t, os.Rename(filepath.Join(root, fmt.Sprint("build", i)), filepath.Join(root, fmt.Sprint("build", i+1))))
+			must.OK(t, os.Rename(filepath.Join(root, fmt.Sprint("build", i)), filepath.Join(root, fmt.Sprint("build", i+1))))
 			snap(t, cache, filepath.Join(root, "searched"))
 		}
 		if len(m.root.waiting) > 2 {
@@ -128,7 +130,7 @@ func TestConcurrentCallersSeeTheirOwnWrites(t *testing.T) {
 		var running sync.WaitGroup
 		for caller := range callers {
 			dir := filepath.Join(root, fmt.Sprint(caller))
-			must(t, os.Mkdir(dir, 0o755))
+			must.OK(t, os.Mkdir(dir, 0o755))
 			running.Go(func() {
 				for round := range rounds {
 					if caller == 0 && round == rounds-5 {

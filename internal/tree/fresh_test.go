@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestSnapshotsEqualANaiveWalk(t *testing.T) {
@@ -65,7 +67,7 @@ func newWorld(t *testing.T, seed uint64, watch bool) *world {
 			for _, args := range [][]string{{"add", "-Af"}, {"commit", "-qm", branch}, {"branch", branch}} {
 				runGit(t, w.root, append(w.gitArgs(), args...)...)
 			}
-			must(t, os.RemoveAll(w.root+"/b"))
+			must.OK(t, os.RemoveAll(w.root+"/b"))
 		}
 	}
 	return w
@@ -232,10 +234,10 @@ func (w *world) checkout(branch, _ string) error {
 // replace moves the root or its parent aside, or deletes it, and makes a new root.
 func (w *world) replace(dir, aside string) error {
 	if aside != "" {
-		must(w.t, os.Rename(dir, aside))
+		must.OK(w.t, os.Rename(dir, aside))
 	} else {
-		must(w.t, w.unlock(dir, ""))
-		must(w.t, os.RemoveAll(dir))
+		must.OK(w.t, w.unlock(dir, ""))
+		must.OK(w.t, os.RemoveAll(dir))
 	}
 	write(w.t, w.root, "a/b/x.c", "new")
 	write(w.t, w.root, ".git/HEAD", "")

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 // wantSameAsGit compares each entry's verdict, for a walk from each of the given directories of
@@ -19,9 +21,9 @@ func wantSameAsGit(t *testing.T, top string, from ...string) (all, ignored int) 
 	for _, dir := range from {
 		s := walked(t, filepath.Join(top, dir))
 		if dir != "" {
-			paths, verdicts = append(paths, dir), append(verdicts, s.RootIgnored)
+			paths, verdicts = append(paths, dir), append(verdicts, s.rootIgnored)
 		}
-		if !s.RootIgnored {
+		if !s.rootIgnored {
 			eachEntry(s.Dir, "", func(rel string, entry Entry) {
 				paths, verdicts = append(paths, path.Join(dir, rel)), append(verdicts, entry.Ignored)
 			})
@@ -67,7 +69,7 @@ func randomRules(r *rand.Rand) string {
 // growRandomTree fills dir, and returns it and the directories below it.
 func growRandomTree(t *testing.T, r *rand.Rand, top, dir string, depth int) []string {
 	dirs := []string{dir}
-	must(t, os.MkdirAll(filepath.Join(top, dir), 0o755))
+	must.OK(t, os.MkdirAll(filepath.Join(top, dir), 0o755))
 	if r.IntN(3) > 0 {
 		write(t, top, dir+"/.gitignore", randomRules(r))
 	}

@@ -14,27 +14,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/workspace"
 )
 
-func must(t testing.TB, err error) {
-	if err != nil {
-		t.Helper()
-		t.Fatal(err)
-	}
-}
-
 func tempDir(t testing.TB) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	must.OK(t, err)
 	return dir
 }
 
 func write(t testing.TB, root, rel, content string) {
 	t.Helper()
 	path := filepath.Join(root, rel)
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, []byte(content), 0o644))
+	must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must.OK(t, os.WriteFile(path, []byte(content), 0o644))
 }
 
 // makeTree makes a directory of files, each given as "path" or "path=content".
@@ -64,14 +58,14 @@ func eachCache(t *testing.T, test func(t *testing.T, cache *Cache)) {
 
 func snap(t testing.TB, cache *Cache, root string) Snapshot {
 	snapshot, err := cache.Snapshot(t.Context(), nil, root, Options{})
-	must(t, err)
+	must.OK(t, err)
 	return snapshot
 }
 
 func walked(t testing.TB, root string) Snapshot {
 	t.Helper()
 	snapshot, err := Walk(t.Context(), nil, root, Options{})
-	must(t, err)
+	must.OK(t, err)
 	return snapshot
 }
 
@@ -109,7 +103,7 @@ func wantOutline(t testing.TB, s Snapshot, want string) {
 
 // describe spells out all that a snapshot says.
 func describe(s Snapshot) []string {
-	lines := []string{fmt.Sprintf("%s ignored=%t", s.Root, s.RootIgnored)}
+	lines := []string{fmt.Sprintf("%s ignored=%t", s.Root, s.rootIgnored)}
 	eachEntry(s.Dir, "", func(rel string, e Entry) {
 		lines = append(lines, fmt.Sprintf("%s kind=%d stamp=%v target=%q ignored=%t unreadable=%t entered=%t failed=%t",
 			rel, e.Kind, e.Stamp, e.Target, e.Ignored, e.Unreadable, e.Dir != nil, e.Dir != nil && e.Dir.Unreadable))
@@ -131,7 +125,7 @@ func difference(got, want []string) string {
 func wantFresh(t testing.TB, cache *Cache, root string) {
 	t.Helper()
 	want, err := naiveWalk(root, Options{})
-	must(t, err)
+	must.OK(t, err)
 	if diff := difference(describe(snap(t, cache, root)), describe(want)); diff != "" {
 		t.Fatal(diff)
 	}
@@ -190,7 +184,7 @@ func seeds(quick int) uint64 {
 
 func confinedTo(t *testing.T, root string, hidden ...string) *workspace.Workspace {
 	ws, err := workspace.New(workspace.Config{WorkDir: root, Hidden: hidden})
-	must(t, err)
+	must.OK(t, err)
 	return ws
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/osfile"
 )
 
@@ -36,11 +37,11 @@ func unprivilegedDir(t *testing.T) string {
 	if os.Geteuid() != 0 {
 		return dir
 	}
-	must(t, os.Chmod(filepath.Dir(dir), 0o755))
+	must.OK(t, os.Chmod(filepath.Dir(dir), 0o755))
 	if os.Chown(dir, nobody, -1) != nil || syscall.Seteuid(nobody) != nil {
 		t.Skip("root cannot become another user here")
 	}
-	t.Cleanup(func() { must(t, syscall.Seteuid(0)) })
+	t.Cleanup(func() { must.OK(t, syscall.Seteuid(0)) })
 	if !exists(dir) {
 		t.Skip("the temporary directory is closed to other users")
 	}

@@ -76,7 +76,7 @@ func (m *mirror) snapshot(ctx context.Context, focus string) (Snapshot, error) {
 	if top.unreadable {
 		return Snapshot{}, fault.New(fault.ReadFailed, "cannot list %s; check its permissions and its disk, then try again", root)
 	}
-	return Snapshot{Root: root, Dir: top.dir, RootIgnored: ignored && !top.repository}, nil
+	return Snapshot{Root: root, Dir: top.dir, rootIgnored: ignored && !top.repository}, nil
 }
 
 // mark notes all that may have changed since the last snapshot.

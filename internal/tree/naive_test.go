@@ -20,7 +20,7 @@ func naiveWalk(root string, opt Options) (Snapshot, error) {
 	if !opt.IncludeIgnored {
 		scope, ignored = ignore.ReadAncestry(root, nil).Scope(root)
 	}
-	return Snapshot{Root: root, Dir: naiveDir(root, scope, opt), RootIgnored: ignored && !exists(filepath.Join(root, ".git"))}, nil
+	return Snapshot{Root: root, Dir: naiveDir(root, scope, opt), rootIgnored: ignored && !exists(filepath.Join(root, ".git"))}, nil
 }
 
 func exists(path string) bool {

@@ -16,7 +16,7 @@ func (take Taker) Scope(ctx context.Context, root string, opt Options) (s Snapsh
 		return s, false, err
 	}
 	if visible, ignored := s.Dir.survey(); visible || !ignored {
-		return s, s.RootIgnored, nil
+		return s, s.rootIgnored, nil
 	}
 	s, err = take(ctx, root, Options{IncludeIgnored: true})
 	return s, true, err

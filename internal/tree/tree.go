@@ -64,8 +64,8 @@ type Options struct {
 type Snapshot struct {
 	Root string
 	Dir  *Dir
-	// RootIgnored is set if rules above Root hide it. It was then walked without them.
-	RootIgnored bool
+	// rootIgnored is set if rules above Root hide it. It was then walked without them.
+	rootIgnored bool
 }
 
 // Walk takes one snapshot of root, a path without links.

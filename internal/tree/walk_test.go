@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestWhatAWalkSelects(t *testing.T) {
@@ -35,8 +36,8 @@ func TestWhatAWalkSelects(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := walked(t, filepath.Join(makeTree(t, strings.Split(c.files, " ")...), c.from))
 			want, ignored := strings.CutPrefix(c.want, "IGNORED ")
-			if wantOutline(t, s, want); s.RootIgnored != ignored {
-				t.Errorf("RootIgnored = %t", s.RootIgnored)
+			if wantOutline(t, s, want); s.rootIgnored != ignored {
+				t.Errorf("rootIgnored = %t", s.rootIgnored)
 			}
 		})
 	}
@@ -44,7 +45,7 @@ func TestWhatAWalkSelects(t *testing.T) {
 
 func TestIncludeIgnored(t *testing.T) {
 	s, err := Walk(t.Context(), nil, makeTree(t, ".git/x", ".gitignore=out", ".ignore=f", "out/f"), Options{IncludeIgnored: true})
-	must(t, err)
+	must.OK(t, err)
 	wantOutline(t, s, ".gitignore .ignore out/ out/f")
 }
 
@@ -54,7 +55,7 @@ func TestWalksStayInTheWorkspace(t *testing.T) {
 	ws, cache := confinedTo(t, root, filepath.Join(root, "state")), newCache(t, true)
 	snap(t, cache, base) // what an unconfined caller has cached must not serve a confined one
 	s, err := cache.Snapshot(t.Context(), ws, root, Options{})
-	must(t, err)
+	must.OK(t, err)
 	wantOutline(t, s, "f")
 	for rel, want := range map[string]fault.Hint{
 		"": fault.OutsideWorkspace, "app-old": fault.OutsideWorkspace, "missing": fault.OutsideWorkspace,
@@ -75,7 +76,7 @@ func TestWalksStayInTheWorkspace(t *testing.T) {
 func TestOpener(t *testing.T) {
 	root := filepath.Join(makeTree(t, "in/f=f", "in/a/f=a/f", "in/a/b/f=a/b/f", "in/ab/f=ab/f", "in/.rr-index/f", "f"), "in")
 	opener, err := NewOpener(confinedTo(t, root), root)
-	must(t, err)
+	must.OK(t, err)
 	defer opener.Close()
 	for _, c := range []struct {
 		dir, name string
@@ -95,7 +96,7 @@ func TestOpener(t *testing.T) {
 		}
 		content := make([]byte, file.Stamp().Size)
 		_, err = file.ReadAt(content, 0)
-		must(t, errors.Join(err, file.Close()))
+		must.OK(t, errors.Join(err, file.Close()))
 		if want := filepath.Join(root, c.dir, c.name); file.Path() != want || filepath.Join(root, string(content)) != want {
 			t.Errorf("Open(%q, %q) is %s, holding %q", c.dir, c.name, file.Path(), content)
 		}

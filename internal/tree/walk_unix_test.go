@@ -11,12 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestSpecialFilesAndLinksAreListedNotEntered(t *testing.T) {
 	root := makeTree(t, "dir/f", ".git/HEAD", "rules=f")
 	for _, name := range []string{"a.log", ".ignore", "dir/.git"} {
-		must(t, unix.Mkfifo(filepath.Join(root, name), 0o644))
+		must.OK(t, unix.Mkfifo(filepath.Join(root, name), 0o644))
 	}
 	outside := tempDir(t)
 	links := map[string][2]string{ // what each says, and where it leads
@@ -24,10 +25,10 @@ func TestSpecialFilesAndLinksAreListedNotEntered(t *testing.T) {
 		"out": {outside, outside}, "out-missing": {outside + "/x", outside + "/x"}, ".gitignore": {"rules", root + "/rules"},
 	}
 	for name, link := range links {
-		must(t, os.Symlink(link[0], filepath.Join(root, name)))
+		must.OK(t, os.Symlink(link[0], filepath.Join(root, name)))
 	}
 	s, err := Walk(t.Context(), confinedTo(t, root), root, Options{})
-	must(t, err)
+	must.OK(t, err)
 	wantOutline(t, s, ".gitignore@ .ignore| a.log| broken@ dir/ dir/f file@ out@ out-missing@ ping@ pong@ rules up@")
 	for _, entry := range s.Dir.Entries {
 		if want := links[entry.Name][1]; entry.Target != want {
@@ -43,8 +44,8 @@ func TestUnreadableDirectoriesAreReported(t *testing.T) {
 			write(t, root, rel, "")
 		}
 		all := outline(snap(t, cache, root))
-		must(t, os.Chmod(root+"/closed", 0))
-		must(t, os.Chmod(root+"/names-only", 0o444))
+		must.OK(t, os.Chmod(root+"/closed", 0))
+		must.OK(t, os.Chmod(root+"/names-only", 0o444))
 		got := outline(snap(t, cache, root))
 		if !strings.HasPrefix(got, "closed/? names-only/ names-only/f? names-only/sub") || !strings.HasSuffix(got, "? open/ open/f") {
 			t.Fatal(got)
@@ -52,8 +53,8 @@ func TestUnreadableDirectoriesAreReported(t *testing.T) {
 		if _, err := cache.Snapshot(t.Context(), nil, root+"/closed", Options{}); fault.HintOf(err) != fault.OSPermission {
 			t.Errorf("as a root: %v", err)
 		}
-		must(t, os.Chmod(root+"/closed", 0o755))
-		must(t, os.Chmod(root+"/names-only", 0o755))
+		must.OK(t, os.Chmod(root+"/closed", 0o755))
+		must.OK(t, os.Chmod(root+"/names-only", 0o755))
 		wantOutline(t, snap(t, cache, root), all)
 	})
 }
@@ -63,21 +64,21 @@ func TestPathsLongerThanTheSystemAllows(t *testing.T) {
 	root, name := tempDir(t), strings.Repeat("n", 255)
 	rel := strings.Repeat(name+"/", depth-1) + name
 	handle, err := os.OpenRoot(root)
-	must(t, err)
+	must.OK(t, err)
 	defer handle.Close()
-	must(t, handle.MkdirAll(rel, 0o755))
+	must.OK(t, handle.MkdirAll(rel, 0o755))
 	eachCache(t, func(t *testing.T, cache *Cache) {
 		snap(t, cache, root)
-		must(t, handle.WriteFile(rel+"/"+name, []byte(t.Name()), 0o644))
+		must.OK(t, handle.WriteFile(rel+"/"+name, []byte(t.Name()), 0o644))
 		dir := snap(t, cache, root).Dir
 		for range depth {
 			dir = dir.Entries[0].Dir
 		}
 		opener, err := NewOpener(nil, root)
-		must(t, err)
+		must.OK(t, err)
 		defer opener.Close()
 		file, err := opener.Open(rel, name)
-		must(t, err)
+		must.OK(t, err)
 		defer file.Close()
 		if got := dir.Entries[0].Stamp; got != file.Stamp() || got.Size != int64(len(t.Name())) {
 			t.Fatalf("the snapshot has %v, the file %v", got, file.Stamp())
@@ -89,10 +90,10 @@ func TestNewHardLinks(t *testing.T) {
 	eachCache(t, func(t *testing.T, cache *Cache) {
 		root, outside := makeTree(t, "a/old", "b/other"), tempDir(t)
 		snap(t, cache, root)
-		must(t, os.Link(root+"/a/old", root+"/b/new"))
+		must.OK(t, os.Link(root+"/a/old", root+"/b/new"))
 		write(t, root, "b/new", "through the new name")
 		wantFresh(t, cache, root)
-		must(t, os.Rename(root+"/b/new", outside+"/new"))
+		must.OK(t, os.Rename(root+"/b/new", outside+"/new"))
 		wantFresh(t, cache, root)
 		write(t, outside, "new", "from outside")
 		wantFresh(t, cache, root)
@@ -103,13 +104,13 @@ func TestWritesThroughAFileThatStaysOpen(t *testing.T) {
 	eachCache(t, func(t *testing.T, cache *Cache) {
 		root := makeTree(t, "a/app.log", "b/other")
 		file, err := os.OpenFile(root+"/a/app.log", os.O_WRONLY, 0)
-		must(t, err)
+		must.OK(t, err)
 		defer file.Close()
 		for _, move := range [][2]string{{"a/app.log", "b/app.log.1"}, {"b", "a/b"}} {
-			must(t, os.Rename(filepath.Join(root, move[0]), filepath.Join(root, move[1])))
+			must.OK(t, os.Rename(filepath.Join(root, move[0]), filepath.Join(root, move[1])))
 			wantFresh(t, cache, root)
 			_, err = file.WriteString("line\n")
-			must(t, err)
+			must.OK(t, err)
 			wantFresh(t, cache, root)
 		}
 	})
@@ -117,11 +118,11 @@ func TestWritesThroughAFileThatStaysOpen(t *testing.T) {
 
 func TestOpenerFollowsNoLink(t *testing.T) {
 	root, outside := makeTree(t, "dir/f"), makeTree(t, "f", "deep/f")
-	must(t, os.Symlink(outside, root+"/out"))
-	must(t, os.Symlink(outside+"/f", root+"/dir/link"))
-	must(t, unix.Mkfifo(root+"/a.log", 0o644))
+	must.OK(t, os.Symlink(outside, root+"/out"))
+	must.OK(t, os.Symlink(outside+"/f", root+"/dir/link"))
+	must.OK(t, unix.Mkfifo(root+"/a.log", 0o644))
 	opener, err := NewOpener(confinedTo(t, root), root)
-	must(t, err)
+	must.OK(t, err)
 	defer opener.Close()
 	for _, c := range []struct {
 		dir, name string
@@ -139,7 +140,7 @@ func TestOpenerFollowsNoLink(t *testing.T) {
 func TestDirectorySwappedForALinkDuringWalks(t *testing.T) {
 	eachCache(t, func(t *testing.T, cache *Cache) {
 		root, outside := makeTree(t, "dir/sub/inside"), makeTree(t, "secret", "sub/secret")
-		must(t, os.Symlink(outside, root+"/link"))
+		must.OK(t, os.Symlink(outside, root+"/link"))
 		ws := confinedTo(t, root)
 		stop := repeatedly(func() {
 			for _, move := range [][2]string{{"/dir", "/aside"}, {"/link", "/dir"}, {"/dir", "/link"}, {"/aside", "/dir"}} {
@@ -154,7 +155,7 @@ func TestDirectorySwappedForALinkDuringWalks(t *testing.T) {
 		}
 		stop()
 		s, err := cache.Snapshot(t.Context(), ws, root, Options{})
-		must(t, err)
+		must.OK(t, err)
 		wantOutline(t, s, "dir/ dir/sub/ dir/sub/inside link@")
 	})
 }

@@ -12,6 +12,8 @@ import (
 
 	"go.uber.org/goleak"
 	"golang.org/x/sys/unix"
+
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 // watcherOf gives the cache a watcher ahead of need.
@@ -35,13 +37,13 @@ func needWatches(t *testing.T, cache *Cache, root string) {
 // kernelWatches counts what the kernel holds, not what the watcher believes.
 func kernelWatches(t *testing.T, w *watcher) int {
 	info, err := os.ReadFile(fmt.Sprint("/proc/self/fdinfo/", w.fd))
-	must(t, err)
+	must.OK(t, err)
 	return strings.Count(string(info), "inotify wd:")
 }
 
 func openDescriptors(t *testing.T) int {
 	open, err := os.ReadDir("/proc/self/fd")
-	must(t, err)
+	must.OK(t, err)
 	return len(open)
 }
 
@@ -66,7 +68,7 @@ func TestSnapshotsAfterOverflow(t *testing.T) {
 		var files [2]*os.File // the kernel merges an event with an equal one before it
 		for i := range files {
 			files[i], err = os.Create(fmt.Sprint(w.root, "/flood", w.Uint32()))
-			must(w.t, err)
+			must.OK(w.t, err)
 			defer files[i].Close()
 		}
 		for i := range capacity + 1 {
@@ -91,7 +93,7 @@ func TestWatchedSnapshotLooksOnlyAtChanges(t *testing.T) {
 	write(t, root, "a/b/f", "edited")
 	m := cache.trees[0].mirror
 	base, err := openBase(nil, root)
-	must(t, err)
+	must.OK(t, err)
 	defer base.close()
 	m.mark(base)
 	var marks []string
@@ -113,8 +115,8 @@ func TestWatchesFollowTheTree(t *testing.T) {
 		watches int
 	}{
 		{func() {}, 4},
-		{func() { must(t, os.Rename(root+"/a", root+"/c/a")) }, 4},
-		{func() { must(t, os.Rename(root+"/c/a", tempDir(t)+"/a")) }, 2},
+		{func() { must.OK(t, os.Rename(root+"/a", root+"/c/a")) }, 4},
+		{func() { must.OK(t, os.Rename(root+"/c/a", tempDir(t)+"/a")) }, 2},
 		{func() { write(t, root, ".ignore", "") }, 4},
 		{func() { write(t, root, ".ignore", "*") }, 1},
 	} {
@@ -149,10 +151,10 @@ func TestCloseFreesEverything(t *testing.T) {
 	cache.Close()
 	wantFresh(t, cache, root) // it still answers, and keeps nothing
 	opener, err := NewOpener(nil, root)
-	must(t, err)
+	must.OK(t, err)
 	for _, dir := range []string{"a", "a/b", "missing", "c"} {
 		if file, err := opener.Open(dir, "f"); err == nil {
-			must(t, file.Close())
+			must.OK(t, file.Close())
 		}
 	}
 	opener.Close()
@@ -163,17 +165,17 @@ func TestCloseFreesEverything(t *testing.T) {
 
 func TestRecoveryFromRunningOutOfDescriptors(t *testing.T) {
 	var limit syscall.Rlimit
-	must(t, syscall.Getrlimit(unix.RLIMIT_NOFILE, &limit))
+	must.OK(t, syscall.Getrlimit(unix.RLIMIT_NOFILE, &limit))
 	root, cache := makeTree(t, "a/.ignore=f", "a/f", "a/g"), newCache(t, true)
 	snap(t, cache, root)
 	for spare := range 4 {
 		write(t, root, "a/.ignore", []string{"g", "f"}[spare%2])
 		lowest, err := unix.Open("/", unix.O_RDONLY, 0)
-		must(t, err)
-		must(t, unix.Close(lowest))
-		must(t, syscall.Setrlimit(unix.RLIMIT_NOFILE, &syscall.Rlimit{Cur: uint64(lowest + spare), Max: limit.Max}))
+		must.OK(t, err)
+		must.OK(t, unix.Close(lowest))
+		must.OK(t, syscall.Setrlimit(unix.RLIMIT_NOFILE, &syscall.Rlimit{Cur: uint64(lowest + spare), Max: limit.Max}))
 		_, _ = cache.Snapshot(t.Context(), nil, root, Options{})
-		must(t, syscall.Setrlimit(unix.RLIMIT_NOFILE, &limit))
+		must.OK(t, syscall.Setrlimit(unix.RLIMIT_NOFILE, &limit))
 		wantFresh(t, cache, root)
 	}
 }
@@ -195,17 +197,17 @@ func TestMounts(t *testing.T) {
 	source, cache := root+"/source", newCache(t, true)
 	root += "/tree"
 	snap(t, cache, root)
-	must(t, unix.Mount("none", root+"/a", "tmpfs", 0, ""))
+	must.OK(t, unix.Mount("none", root+"/a", "tmpfs", 0, ""))
 	write(t, root, "a/g", "")
 	wantOutline(t, snap(t, cache, root), "a/ a/g bound loop/ loop/f")
 
 	// A file mounted from the same disk, as into a container, is edited where no watch sees it.
-	must(t, unix.Mount(source, root+"/bound", "", unix.MS_BIND, ""))
+	must.OK(t, unix.Mount(source, root+"/bound", "", unix.MS_BIND, ""))
 	wantFresh(t, cache, root)
-	must(t, os.WriteFile(source, []byte("edited"), 0o644))
+	must.OK(t, os.WriteFile(source, []byte("edited"), 0o644))
 	wantFresh(t, cache, root)
 
-	must(t, unix.Mount(root, root+"/loop", "", unix.MS_BIND, ""))
-	must(t, unix.Unmount(root+"/a", 0))
+	must.OK(t, unix.Mount(root, root+"/loop", "", unix.MS_BIND, ""))
+	must.OK(t, unix.Unmount(root+"/a", 0))
 	wantOutline(t, snap(t, cache, root), "a/ a/f bound loop/?")
 }

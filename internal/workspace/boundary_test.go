@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func testBoundary(t *testing.T) {
@@ -46,8 +47,8 @@ func TestARefusalSaysNothingOfWhatLiesOutside(t *testing.T) {
 		return all
 	}
 	before := fmt.Sprint(answers())
-	check(t, os.Mkdir(top+"/there", 0o755))
-	check(t, os.WriteFile(top+"/there/f", nil, 0o644))
+	must.OK(t, os.Mkdir(top+"/there", 0o755))
+	must.OK(t, os.WriteFile(top+"/there/f", nil, 0o644))
 	if after := fmt.Sprint(answers()); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
@@ -58,10 +59,10 @@ func testSwappedForALink(t *testing.T) {
 		top := makeTree(t, "a/root/sub/f", "secret/a/root/sub/f", "here/")
 		w := startIn(t, top+"/here", Config{Roots: []string{top + "/a/root"}})
 		target, err := w.Resolve("sub/f")
-		check(t, err)
-		check(t, os.RemoveAll(top+swapped))
-		check(t, os.Symlink(top+"/secret"+swapped, top+swapped))
-		if _, err := w.Open(target); fault.HintOf(err) != fault.OutsideWorkspace {
+		must.OK(t, err)
+		must.OK(t, os.RemoveAll(top+swapped))
+		must.OK(t, os.Symlink(top+"/secret"+swapped, top+swapped))
+		if _, err := w.open(target); fault.HintOf(err) != fault.OutsideWorkspace {
 			t.Errorf("%s: got %v", swapped, err)
 		}
 		if _, err := w.OpenDir(spell(top, "$/a/root/sub")); swapped != "/a/root/sub/f" && fault.HintOf(err) != fault.OutsideWorkspace {

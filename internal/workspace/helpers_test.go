@@ -8,37 +8,31 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // makeTree makes files, each holding its own name, "directories/" and "links -> targets". In a
 // target, $ stands for the top, which is returned. It also becomes the home directory's parent.
 func makeTree(t *testing.T, names ...string) string {
 	top, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
+	must.OK(t, err)
 	t.Setenv("HOME", filepath.Join(top, "home"))
 	t.Setenv("USERPROFILE", filepath.Join(top, "home"))
 	for _, name := range names {
 		name, target, isLink := strings.Cut(name, " -> ")
 		path := filepath.Join(top, name)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		switch {
 		case isLink:
 			if err := os.Symlink(spell(top, target), path); err != nil && onWindows {
 				t.Skip("this user may not make links:", err)
 			} else {
-				check(t, err)
+				must.OK(t, err)
 			}
 		case strings.HasSuffix(name, "/"):
-			check(t, os.MkdirAll(path, 0o755))
+			must.OK(t, os.MkdirAll(path, 0o755))
 		default:
-			check(t, os.WriteFile(path, []byte(name), 0o644))
+			must.OK(t, os.WriteFile(path, []byte(name), 0o644))
 		}
 	}
 	return top
@@ -50,7 +44,7 @@ func startIn(t *testing.T, dir string, cfg Config) *Workspace {
 	t.Helper()
 	t.Chdir(dir)
 	w, err := New(cfg)
-	check(t, err)
+	must.OK(t, err)
 	return w
 }
 
@@ -68,7 +62,7 @@ func outcome(t *testing.T, w *Workspace, path string) string {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.NewSectionReader(file, 0, 1<<20))
-	check(t, err)
+	must.OK(t, err)
 	return string(content)
 }
 

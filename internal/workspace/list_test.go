@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func testList(t *testing.T) {
 	w := startIn(t, makeTree(t, "b.log", "Z/", ".hidden", ".rr-index/f", "state/", "link -> ../gone"), Config{Hidden: []string{"state"}})
 	target, err := w.Resolve(".")
-	check(t, err)
+	must.OK(t, err)
 	entries, more, err := w.List(target, "", 4)
-	check(t, err)
+	must.OK(t, err)
 	var got []string
 	for _, e := range entries {
 		if got = append(got, e.Name+":"+e.Type); e.Modified.IsZero() || e.Type == "file" && e.Size != int64(len(e.Name)) {
@@ -24,7 +25,7 @@ func testList(t *testing.T) {
 		t.Errorf("got %v, %v", got, more)
 	}
 	target, err = w.Resolve("b.log")
-	check(t, err)
+	must.OK(t, err)
 	if _, _, err := w.List(target, "", 4); fault.HintOf(err) != fault.NotFile {
 		t.Errorf("got %v", err)
 	}
@@ -39,11 +40,11 @@ func TestPagesOfAListJoinToTheDirectory(t *testing.T) {
 	}
 	w := startIn(t, makeTree(t, names...), Config{})
 	target, err := w.Resolve(".")
-	check(t, err)
+	must.OK(t, err)
 	for after, more := "", true; more; after = got[len(got)-1] {
 		var entries []Listed
 		entries, more, err = w.List(target, after, 100)
-		if check(t, err); len(entries) != 100 {
+		if must.OK(t, err); len(entries) != 100 {
 			t.Fatalf("after %q, got %d entries", after, len(entries))
 		}
 		for _, e := range entries {

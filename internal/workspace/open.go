@@ -14,7 +14,7 @@ import (
 // errNoDirectOpen means that the system cannot open a path while refusing all links in it.
 var errNoDirectOpen = errors.New("no direct open")
 
-// OpenPath is Resolve and Open in one. A path without links costs one open and one stat.
+// OpenPath is Resolve and open in one. A path without links costs one open and one stat.
 func (w *Workspace) OpenPath(path string) (*osfile.File, Target, error) {
 	if t, ok := w.guess(path); ok {
 		if file, err := openDirect(t.Real); err == nil {
@@ -25,7 +25,7 @@ func (w *Workspace) OpenPath(path string) (*osfile.File, Target, error) {
 	if err != nil {
 		return nil, t, err
 	}
-	file, err := w.Open(t)
+	file, err := w.open(t)
 	return file, t, err
 }
 
@@ -35,12 +35,12 @@ func (w *Workspace) guess(path string) (Target, bool) {
 	if err != nil || strings.Contains(path, "..") || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.") {
 		return Target{}, false
 	}
-	t := Target{Abs: absolute(bases[0].abs, path), Real: absolute(bases[0].real, path)}
+	t := Target{Abs: Absolute(bases[0].abs, path), Real: Absolute(bases[0].real, path)}
 	return t, w.Contains(t.Real)
 }
 
-// Open opens a regular file. A link put in its path since Resolve cannot lead it outside.
-func (w *Workspace) Open(t Target) (*osfile.File, error) {
+// open opens a regular file. A link put in its path since Resolve cannot lead it outside.
+func (w *Workspace) open(t Target) (*osfile.File, error) {
 	if !w.Contains(t.Real) {
 		return nil, w.refusal(t.Real)
 	}
@@ -67,7 +67,7 @@ func (w *Workspace) openIndirect(resolved string) (*osfile.File, error) {
 	return osfile.FromFile(file, resolved)
 }
 
-// OpenDir opens a directory, named without links, as safely as Open does a file.
+// OpenDir opens a directory, named without links, as safely as OpenPath does a file.
 func (w *Workspace) OpenDir(resolved string) (*os.File, error) {
 	if !w.Contains(resolved) {
 		return nil, w.refusal(resolved)

@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	separator    = string(filepath.Separator)
-	onWindows    = runtime.GOOS == "windows"
-	indexDirName = ".rr-index"
+	separator = string(filepath.Separator)
+	onWindows = runtime.GOOS == "windows"
+
+	// IndexDirName is the directory that holds indexes. Nothing in one is ever served.
+	IndexDirName = ".rr-index"
 )
 
 // Protected reports whether a path without links is a system directory, which is never a root.
@@ -24,8 +26,8 @@ func Protected(resolved string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return leadsTo(dir, resolved) })
 }
 
-// IsHome reports whether a path without links is the user's home directory.
-func IsHome(resolved string) bool {
+// isHome reports whether a path without links is the user's home directory.
+func isHome(resolved string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && leadsTo(home, resolved)
 }
@@ -76,8 +78,8 @@ func rooted(path string) bool {
 	return filepath.VolumeName(path) != "" || path != "" && os.IsPathSeparator(path[0])
 }
 
-// absolute joins without regard to links.
-func absolute(base, path string) string {
+// Absolute anchors path at base, without regard to links.
+func Absolute(base, path string) string {
 	switch {
 	case !rooted(path):
 		return filepath.Join(base, path)

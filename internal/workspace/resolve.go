@@ -33,7 +33,7 @@ func (w *Workspace) Resolve(path string) (Target, error) {
 	var failure error
 	for i, base := range bases {
 		end := w.trace(base.real, path, nil)
-		abs := absolute(base.abs, path)
+		abs := Absolute(base.abs, path)
 		switch {
 		case !w.Contains(end.real):
 			if end.linkInside { // the link exists, so it wins over later bases
@@ -52,7 +52,7 @@ func (w *Workspace) Resolve(path string) (Target, error) {
 			failure = fault.FromOS(abs, end.err)
 		case i == 1 && !w.Contains(bases[0].real):
 			failure = fault.New(fault.Missing, "file not found: %s lies outside the roots, and none of them holds %s; check the spelling, or list %s",
-				absolute(bases[0].abs, path), path, base.abs)
+				Absolute(bases[0].abs, path), path, base.abs)
 		}
 	}
 	if failure == nil {

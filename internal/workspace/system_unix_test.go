@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestSystemDirectoriesAreNeverRoots(t *testing.T) {
@@ -34,15 +35,15 @@ func TestSystemDirectoriesAreNeverRoots(t *testing.T) {
 		}
 	}
 	_, err := New(Config{Roots: []string{"/usr/lib"}})
-	check(t, err)
+	must.OK(t, err)
 }
 
 func testSpecialFiles(t *testing.T) {
 	top := makeTree(t)
 	w := startIn(t, top, Config{})
-	check(t, unix.Mkfifo("a.log", 0o600))
+	must.OK(t, unix.Mkfifo("a.log", 0o600))
 	listener, err := net.Listen("unix", "socket")
-	check(t, err)
+	must.OK(t, err)
 	defer listener.Close()
 	wantOutcomes(t, w, top, map[string]string{"a.log": notFile, "socket": notFile, "a.log/x": missing, strings.Repeat("n", 300): missing})
 	if _, err := w.OpenDir(top + "/a.log"); err == nil {
@@ -56,16 +57,16 @@ func TestUnreadableFiles(t *testing.T) {
 	top := makeTree(t, "app/f", "app/shut/f", "shut/f")
 	w := startIn(t, top+"/app", Config{})
 	for _, name := range []string{"/app/f", "/app/shut", "/shut"} {
-		check(t, os.Chmod(top+name, 0))
-		defer func() { check(t, os.Chmod(top+name, 0o755)) }()
+		must.OK(t, os.Chmod(top+name, 0))
+		defer func() { must.OK(t, os.Chmod(top+name, 0o755)) }()
 	}
 	if os.Geteuid() == 0 { // whom no permission stops
 		const nobody = 65534
-		check(t, os.Chmod(top+"/..", 0o755))
+		must.OK(t, os.Chmod(top+"/..", 0o755))
 		if err := syscall.Seteuid(nobody); err != nil {
 			t.Skip("cannot become another user:", err)
 		}
-		defer func() { check(t, syscall.Seteuid(0)) }()
+		defer func() { must.OK(t, syscall.Seteuid(0)) }()
 	}
 	denied := string(fault.OSPermission)
 	wantOutcomes(t, w, top, map[string]string{"f": denied, "shut/f": denied, "shut/gone": denied, "../shut/f": outside})
@@ -75,12 +76,12 @@ func TestUnreadableFiles(t *testing.T) {
 func TestRootsOutliveTheirDirectories(t *testing.T) {
 	top := makeTree(t, "here/", "logs/f")
 	t.Chdir(top + "/here")
-	check(t, os.Remove(top+"/here"))
+	must.OK(t, os.Remove(top+"/here"))
 	w, err := New(Config{Env: top + "/logs"})
-	check(t, err)
-	check(t, os.RemoveAll(top+"/logs"))
+	must.OK(t, err)
+	must.OK(t, os.RemoveAll(top+"/logs"))
 	wantOutcomes(t, w, top, map[string]string{"f": missing})
-	check(t, os.Mkdir(top+"/logs", 0o755))
-	check(t, os.WriteFile(top+"/logs/f", []byte("new"), 0o644))
+	must.OK(t, os.Mkdir(top+"/logs", 0o755))
+	must.OK(t, os.WriteFile(top+"/logs/f", []byte("new"), 0o644))
 	wantOutcomes(t, w, top, map[string]string{"f": "new"})
 }

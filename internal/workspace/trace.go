@@ -63,7 +63,7 @@ func (w *Workspace) trace(dir, path string, visit func(path string)) trail {
 func (t *trail) push(pending []string, path string) []string {
 	if rooted(path) {
 		volume := filepath.VolumeName(path)
-		t.real, path = absolute(t.real, volume+separator), path[len(volume):]
+		t.real, path = Absolute(t.real, volume+separator), path[len(volume):]
 	}
 	names := strings.Split(filepath.FromSlash(path), separator)
 	slices.Reverse(names)

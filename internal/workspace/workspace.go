@@ -55,7 +55,7 @@ func New(cfg Config) (*Workspace, error) {
 	if w.anchor, err = cfg.anchor(); err != nil {
 		return nil, err
 	}
-	unaskedHome := !cfg.hasWorkDir() && len(names) > 0 && IsHome(w.anchor.real)
+	unaskedHome := !cfg.hasWorkDir() && len(names) > 0 && isHome(w.anchor.real)
 	if w.anchor.real != "" && !w.inRoots(w.anchor.real) && !Protected(w.anchor.real) && !unaskedHome {
 		w.roots = append(w.roots, w.anchor)
 	}
@@ -178,7 +178,7 @@ func (w *Workspace) inRoots(resolved string) bool {
 
 func (w *Workspace) hides(resolved string) bool {
 	for name := range strings.SplitSeq(resolved, separator) {
-		if len(name) == len(indexDirName) && strings.EqualFold(name, indexDirName) {
+		if len(name) == len(IndexDirName) && strings.EqualFold(name, IndexDirName) {
 			return true
 		}
 	}

@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestRoots(t *testing.T) {
 	top := makeTree(t, "a/f", "a/sub/f", "b/f", "[c] d/f", "here/f", "home/f", "home/logs/f")
 	a, b := spell(top, "$/a"), spell(top, "$/b")
 	array, err := json.Marshal([]string{a, "", b})
-	check(t, err)
+	must.OK(t, err)
 	list := string(os.PathListSeparator)
 	for name, c := range map[string]struct {
 		in   string
@@ -37,7 +38,7 @@ func TestRoots(t *testing.T) {
 		var got []string
 		for _, root := range startIn(t, filepath.Join(top, c.in), c.cfg).roots {
 			rel, err := filepath.Rel(top, root.real)
-			check(t, err)
+			must.OK(t, err)
 			got = append(got, filepath.ToSlash(rel))
 		}
 		if strings.Join(got, ",") != c.want {

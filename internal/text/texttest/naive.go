@@ -8,19 +8,20 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode/utf32"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 )
 
 // Encode converts text to an encoding, given by its canonical name. It adds no BOM.
 func Encode(utf8Text []byte, encoding string) []byte {
-	return must(codec(encoding).NewEncoder().Bytes(utf8Text))
+	return must.Get(codec(encoding).NewEncoder().Bytes(utf8Text))
 }
 
 // NaiveDecode is the slow and plain twin of text.Decode.
 func NaiveDecode(content []byte, f text.Format) []byte {
 	decoded := slices.Clone(content)
 	if f.Encoding != text.UTF8 {
-		decoded = must(codec(f.Encoding).NewDecoder().Bytes(content))
+		decoded = must.Get(codec(f.Encoding).NewDecoder().Bytes(content))
 	}
 	for i, b := range decoded {
 		if f.CROnly && b == '\r' && !bytes.HasPrefix(decoded[i:], []byte("\r\n")) {
@@ -37,5 +38,5 @@ func codec(name string) encoding.Encoding {
 	case text.UTF32BE:
 		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
 	}
-	return must(ianaindex.MIME.Encoding(name))
+	return must.Get(ianaindex.MIME.Encoding(name))
 }

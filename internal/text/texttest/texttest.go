@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text"
 )
 
@@ -117,30 +118,23 @@ func Gzip(b []byte) []byte {
 // Zstd compresses b as one frame.
 func Zstd(b []byte) []byte {
 	var out bytes.Buffer
-	return written(&out, must(zstd.NewWriter(&out, zstd.WithEncoderLevel(zstd.SpeedFastest),
+	return written(&out, must.Get(zstd.NewWriter(&out, zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(128<<10), zstd.WithZeroFrames(true))), b)
 }
 
 // XZ compresses b as one stream, in blocks of 16 KiB.
 func XZ(b []byte) []byte {
 	var out bytes.Buffer
-	return written(&out, must(xz.WriterConfig{DictCap: 64 << 10, BlockSize: 16 << 10}.NewWriter(&out)), b)
+	return written(&out, must.Get(xz.WriterConfig{DictCap: 64 << 10, BlockSize: 16 << 10}.NewWriter(&out)), b)
 }
 
 func bzip2(b []byte) []byte {
 	command := exec.Command("bzip2", "-1")
 	command.Stdin = bytes.NewReader(b)
-	return must(command.Output())
+	return must.Get(command.Output())
 }
 
 func written(out *bytes.Buffer, w io.WriteCloser, b []byte) []byte {
-	must(w.Write(b))
-	return must(out, w.Close()).Bytes()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	must.Get(w.Write(b))
+	return must.Get(out, w.Close()).Bytes()
 }

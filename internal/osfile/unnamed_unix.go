@@ -1,10 +1,11 @@
 //go:build unix
 
-package source
+package osfile
 
 import "os"
 
-func createUnnamed() (*os.File, error) {
+// CreateUnnamed returns a temporary file that vanishes when it is closed, or its process is killed.
+func CreateUnnamed() (*os.File, error) {
 	file, err := os.CreateTemp("", "rr-spool-")
 	if err != nil {
 		return nil, err

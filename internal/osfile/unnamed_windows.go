@@ -1,4 +1,4 @@
-package source
+package osfile
 
 import (
 	"crypto/rand"
@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func createUnnamed() (*os.File, error) {
+// CreateUnnamed returns a temporary file that vanishes when it is closed, or its process is killed.
+func CreateUnnamed() (*os.File, error) {
 	path := filepath.Join(os.TempDir(), "rr-spool-"+rand.Text())
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
