@@ -24,7 +24,7 @@ func AppendEscaped(dst, text []byte) []byte {
 		case size == 1:
 			dst = append(append(dst, text[plain:i]...), '\\', 'x', hex[c>>4], hex[c&15])
 			plain = i + size
-		case unicode.IsControl(r) || reorders(r):
+		case Obeys(r):
 			dst = fmt.Appendf(append(dst, text[plain:i]...), `\u%04x`, r)
 			plain = i + size
 		}
@@ -33,8 +33,11 @@ func AppendEscaped(dst, text []byte) []byte {
 	return append(dst, text[plain:]...)
 }
 
-// reorders reports whether r is a bidirectional embedding, override or isolate.
-func reorders(r rune) bool { return 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069 }
+// Obeys reports whether a terminal acts on r: a control code, or a bidirectional embedding,
+// override or isolate.
+func Obeys(r rune) bool {
+	return unicode.IsControl(r) || 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+}
 
 // Escape is AppendEscaped for a string.
 func Escape(text string) string { return string(AppendEscaped(nil, []byte(text))) }
@@ -43,7 +46,7 @@ func Escape(text string) string { return string(AppendEscaped(nil, []byte(text))
 func EscapeJSON(encoded []byte) string {
 	var escaped strings.Builder
 	for _, r := range string(encoded) {
-		if unicode.IsControl(r) || reorders(r) {
+		if Obeys(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rapidread/rapidread/internal/sieve"
+	"github.com/rapidread/rapidread/internal/terminal"
 )
 
 // jsonLines writes the messages of ripgrep's --json, so that programs which read those can read these.
@@ -20,6 +21,7 @@ type jsonLines struct {
 	path           []byte // encoded
 	lines, matches int64  // in this file
 	allMatches     int64
+	countedLines   bool // files came without their lines, so their matches are unknown
 }
 
 // JSON returns a Printer of one JSON object to a line. find may be nil if no line has a match to show.
@@ -73,14 +75,19 @@ func (j *jsonLines) End() {
 }
 
 func (j *jsonLines) File(path string, count int64) {
+	j.countedLines = true
 	j.addf(`{"type":"file","data":{"path":%s,"matched_lines":%d}}`, appendData(nil, []byte(path), false), count)
 }
 
 func (j *jsonLines) Finish(totals Totals) {
+	matches := &j.allMatches
+	if j.countedLines {
+		matches = nil
+	}
 	stats, _ := json.Marshal(struct { // numbers and strings always encode
-		Matches int64 `json:"matches"`
+		Matches *int64 `json:"matches,omitempty"`
 		Totals
-	}{j.allMatches, totals})
+	}{matches, totals})
 	j.addf(`{"type":"summary","data":{"elapsed_total":{"secs":%d,"nanos":%d,"human":"%.6fs"},"stats":%s}}`,
 		totals.Elapsed/time.Second, totals.Elapsed%time.Second, totals.Elapsed.Seconds(), stats)
 }
@@ -108,23 +115,25 @@ func appendData(dst, data []byte, newline bool) []byte {
 // appendString escapes valid UTF-8 for JSON, along with the controls that only a terminal minds.
 func appendString(dst, text []byte) []byte {
 	plain := 0
-	for i := 0; i < len(text); i++ {
+	for i := 0; i < len(text); {
 		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' && c != 0x7f && (c != 0xc2 || text[i+1] >= 0xa0) {
+		if ' ' <= c && c < 0x7f && c != '"' && c != '\\' {
+			i++
 			continue
 		}
-		switch dst = append(dst, text[plain:i]...); c {
+		r, size := utf8.DecodeRune(text[i:])
+		if i += size; size > 1 && !terminal.Obeys(r) {
+			continue
+		}
+		switch dst = append(dst, text[plain:i-size]...); c {
 		case '"', '\\':
 			dst = append(dst, '\\', c)
 		case '\t':
 			dst = append(dst, `\t`...)
-		case 0xc2:
-			i++
-			fallthrough
 		default:
-			dst = fmt.Appendf(dst, `\u%04x`, text[i])
+			dst = fmt.Appendf(dst, `\u%04x`, r)
 		}
-		plain = i + 1
+		plain = i
 	}
 	return append(dst, text[plain:]...)
 }

@@ -174,3 +174,10 @@ func FuzzJSONKeepsEveryByte(f *testing.F) {
 		}
 	})
 }
+
+func TestJSONSpellsOutWhatATerminalObeys(t *testing.T) {
+	const text, want = "é\"\\\t\x1b\x7f\u009b…\u202e\u2069界", `é\"\\\t\u001b\u007f\u009b…\u202e\u2069界`
+	if got := string(appendString(nil, []byte(text))); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
