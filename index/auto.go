@@ -13,8 +13,14 @@ import (
 	"github.com/rapidread/rapidread/internal/workspace"
 )
 
-// textPerIndexByte is the least text that a byte of index usually describes.
-const textPerIndexByte = 8
+// fits reports whether the index of a file of that stored size may be built unasked. That of
+// plain text takes about an eighth of it, and with a decoded copy about twice as much as the file.
+func (s *Store) fits(path string, size int64, plain bool) bool {
+	if plain {
+		size /= 16
+	}
+	return 2*size <= s.maxBytes && !s.evictions.bars(path)
+}
 
 // Start is Build in the background. Its failures go to the logger.
 func (s *Store) Start(path string) error {
@@ -41,7 +47,7 @@ func (s *Store) later(path string, asked bool, work func(context.Context, *build
 func (s *Store) Touched(t *source.Text) {
 	size, known := t.Size()
 	now := versionOf(t.File())
-	if !s.auto || known && size < tuning.LargeFileBytes || t.Binary() || now.stamp.Size/textPerIndexByte > s.maxBytes {
+	if !s.auto || known && size < tuning.LargeFileBytes || t.Binary() || !s.fits(now.path, now.stamp.Size, t.Format().Plain()) {
 		return
 	}
 	for e := range s.entries(fileIndexName(now.stamp.ID), now.path) {
@@ -70,6 +76,9 @@ func (s *Store) TouchedTree(ws *workspace.Workspace, take tree.Taker, root strin
 	if above := s.treeEntry(root); above != nil && (above.path == root || !hidden && ws.Contains(above.path)) {
 		root = above.path
 	} else if unindexed < tuning.LargeFileBytes || holdsHome(root) {
+		return
+	}
+	if s.evictions.bars(root) {
 		return
 	}
 	s.later(root, false, func(ctx context.Context, b *build) error {

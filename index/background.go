@@ -15,8 +15,6 @@ const (
 	restFactor = 3
 	// failedRest spares a full or read-only disk.
 	failedRest = time.Minute
-	// evictedRest is for an index that does not fit in the state directory at all.
-	evictedRest = time.Hour
 )
 
 // background runs builds one after another, at most one for each source.
@@ -153,9 +151,7 @@ func (b *background) run(source string, j *job) {
 	rest := max(minRest, restFactor*time.Since(began))
 	if j.failed = err != nil && !errors.Is(err, errBusy) && !sourceChanged(err); j.failed {
 		b.log.Warn("cannot index in the background", "path", source, "cause", err)
-		if rest = failedRest; errors.Is(err, errEvicted) {
-			rest = evictedRest
-		}
+		rest = failedRest
 	}
 	if j.due = time.Now().Add(rest); j.failed || !j.again {
 		j.work = nil

@@ -39,12 +39,16 @@ func (s *Store) Build(ctx context.Context, path string, progress func(done, tota
 	if err != nil {
 		return Status{}, err
 	}
+	var status Status
 	if snapshot.Dir == nil {
-		return s.fileStatus(ctx, path)
+		status, err = s.fileStatus(ctx, path)
+	} else {
+		// The status is that of the tree as it was indexed, which also saves a second walk.
+		status, err = s.treeStatus(ctx, snapshot)
 	}
-	// The status is that of the tree as it was indexed, which also saves a second walk.
-	status, err := s.treeStatus(ctx, snapshot)
-	status.Unreadable = b.unreadable
+	if status.Unreadable = b.unreadable; status.State == "building" {
+		status.State = "partial" // what is queued is not the build that the caller waited for
+	}
 	return status, err
 }
 
@@ -55,11 +59,7 @@ func (b *build) run(ctx context.Context, work func() error) error {
 	defer b.building.Release(1)
 	b.built = map[string]string{}
 	err := work()
-	for _, place := range b.written {
-		if full := b.tidy(place); err == nil && !b.asked {
-			err = full
-		}
-	}
+	b.tidy()
 	return err
 }
 

@@ -93,7 +93,7 @@ func TestAppendDoesNotHideAnEditThatWasSeen(t *testing.T) {
 	write("a.log", logText(0, 300))
 	s.build("a.log")
 	write("a.log", logText(0, 150)+logText(5000, 1)+logText(151, 149))
-	s.findsLine(s.Store, "a.log", 5000)
+	s.findsLine(s.open(index.Options{StateDir: s.state}), "a.log", 5000)
 	extend("a.log", logText(300, 1))
 	s.findsLine(s.Store, "a.log", 5000)
 	s.build("a.log")

@@ -55,12 +55,23 @@ func (b *build) tree(ctx context.Context, ws *workspace.Workspace, snapshot tree
 	if err != nil {
 		return err
 	}
+	used, tidied := dirBytes(b.built[snapshot.Root]), int64(0)
 	for _, m := range alone {
+		path := m.path(snapshot.Root)
+		// An automatic build stops short of the limit, or it would evict its own indexes.
+		if !b.asked && (used > b.maxBytes/4*3 || !b.fits(path, m.Stamp.Size, m.ref.Kind != segment.Standalone)) {
+			b.evictions.note(path, true)
+			continue
+		}
 		switch err := b.file(ctx, m.opener(opener), false); {
 		case errors.Is(err, errWrite) || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
 		case err != nil && !errors.Is(err, errBusy):
-			b.unreadable = append(b.unreadable, m.path(snapshot.Root))
+			b.unreadable = append(b.unreadable, path)
+		}
+		if used += dirBytes(b.built[path]); b.maxBytes > 0 && used-tidied > b.maxBytes/8 {
+			b.tidy()
+			tidied = used
 		}
 	}
 	b.reach(b.total)

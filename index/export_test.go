@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/rapidread/rapidread/internal/osfile"
 )
@@ -87,4 +88,17 @@ func (s *Store) Transplant(stored, dir string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(s.Dir(), name, manifestName), m.encode(), 0o600)
+}
+
+// Drain cuts all rests short, and waits for the background builds.
+func (s *Store) Drain() {
+	for busy := true; busy; time.Sleep(time.Millisecond) {
+		s.background.mu.Lock()
+		for _, j := range s.background.jobs {
+			j.due = time.Time{}
+		}
+		busy = s.background.awake
+		s.background.mu.Unlock()
+		s.background.signal()
+	}
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/rapidread/rapidread/internal/osfile"
 )
 
-var errEvicted = errors.New("its index does not fit in the state directory; raise --max-state-bytes")
-
 // A holding is an index's directory, as housekeeping sees it.
 type holding struct {
 	dir      string
@@ -72,10 +70,15 @@ func (s *Store) clear(h holding, whole bool) (freed int64, err error) {
 	return before - dirBytes(h.dir), err
 }
 
-// tidy clears a place of litter and of the indexes of files that the ones just built have replaced,
-// and then of the least recently used automatic indexes while it is too full. It fails if that
-// costs one that was just built.
-func (b *build) tidy(place string) (err error) {
+// tidy clears each place written to of litter and of the indexes of files that the ones just built
+// have replaced, and then of the least recently used automatic indexes while it is too full.
+func (b *build) tidy() {
+	for _, place := range b.written {
+		b.tidyPlace(place)
+	}
+}
+
+func (b *build) tidyPlace(place string) {
 	all, total := holdings(place), int64(0)
 	for _, h := range all {
 		replaced := h.manifest != nil && cmp.Or(b.built[h.manifest.path], h.dir) != h.dir && h.manifest.orphaned()
@@ -85,7 +88,7 @@ func (b *build) tidy(place string) (err error) {
 		}
 	}
 	if b.maxBytes == 0 || !slices.Contains(b.places.own, place) {
-		return nil
+		return
 	}
 	slices.SortFunc(all, func(x, y holding) int { return x.usedAt.Compare(y.usedAt) })
 	for _, h := range all {
@@ -93,11 +96,10 @@ func (b *build) tidy(place string) (err error) {
 			continue
 		}
 		freed, _ := b.clear(h, true) // one that is being built is not the least recently used
-		if total -= freed; freed > 0 && b.built[h.manifest.path] == h.dir {
-			err = errEvicted
+		if total -= freed; freed > 0 {
+			b.evictions.note(h.manifest.path, b.built[h.manifest.path] == h.dir)
 		}
 	}
-	return err
 }
 
 // Remove deletes the index of a file, or all those in and below a directory, and returns their

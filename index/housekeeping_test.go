@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,6 +33,26 @@ func TestLeastRecentlyUsedAutomaticIndexGoes(t *testing.T) {
 		if got := s.stateOf(s.Store, name); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}
+	}
+}
+
+func TestTreeThatDoesNotFitIsNotRebuiltForEver(t *testing.T) {
+	s := newSite(t)
+	for i := range 8 {
+		write(fmt.Sprint("tree/", i), logText(300*i, 300))
+	}
+	limit := s.build("tree").IndexBytes / 2
+	must(s.Remove("tree"))
+	auto := s.open(index.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
+	disk := auto.UseDisk(0)
+	settled := 0
+	for range 5 {
+		settled = disk.Segments()
+		s.findsLine(auto, "tree", 5)
+		auto.Drain()
+	}
+	if status := must(s.Status(t.Context(), "tree")); status.IndexBytes > limit || status.BytesIndexed == 0 || disk.Segments() > settled {
+		t.Errorf("with a limit of %d, the last search wrote %d segments: %+v", limit, disk.Segments()-settled, status)
 	}
 }
 

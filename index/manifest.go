@@ -69,9 +69,12 @@ func treeIndexName(root string) string  { return "t-" + hashName(root) }
 func segmentName(id uint64) string      { return fmt.Sprintf("%016x.seg", id) }
 func copyName(id uint64) string         { return fmt.Sprintf("%016x.copy", id) }
 
+// doubtName is that of an empty file which marks this version of the index as distrusted.
+func (m *manifest) doubtName() string { return fmt.Sprintf("%016x.doubt", uint64(m.stamp.CtimeNS)) }
+
 // fileNames returns all that belongs in the index's directory.
 func (m *manifest) fileNames() []string {
-	names := []string{manifestName, lockName, pinName, copyName(m.copyID)}
+	names := []string{manifestName, lockName, pinName, m.doubtName(), copyName(m.copyID)}
 	for _, id := range m.segmentIDs {
 		names = append(names, segmentName(id))
 	}

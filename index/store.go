@@ -51,6 +51,7 @@ type Store struct {
 
 	building   *semaphore.Weighted // one build at a time, since each takes a segment's memory
 	background *background
+	evictions  evictions
 	calls      atomic.Int64 // that have paused builds
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -52,8 +54,9 @@ func (e *entry) describes(ctx context.Context, t *source.Text) bool {
 	case e.distrusted.Load():
 		return false
 	case !e.mayLeadTo(now):
-		// Remembered, or a later append would hide this change.
-		e.distrusted.CompareAndSwap(false, !now.precedes(e.version))
+		if !now.precedes(e.version) {
+			e.distrust()
+		}
 		return false
 	}
 	last := e.lastSeen.Load()
@@ -62,7 +65,10 @@ func (e *entry) describes(ctx context.Context, t *source.Text) bool {
 		return true
 	}
 	if last != nil && latest && !last.mayLeadTo(now) {
-		e.distrusted.Store(true)
+		e.distrust()
+		return false
+	}
+	if _, err := os.Lstat(filepath.Join(e.dir, e.doubtName())); err == nil {
 		return false
 	}
 	seen := &sighting{now, now.stamp.Unsettled(time.Now()) == 0}
@@ -73,6 +79,13 @@ func (e *entry) describes(ctx context.Context, t *source.Text) bool {
 		e.lastSeen.Store(seen)
 	}
 	return true
+}
+
+// distrust records for all processes that the file was not just appended to, or a later append
+// would hide that. The next build compares every block.
+func (e *entry) distrust() {
+	e.distrusted.Store(true)
+	_ = os.WriteFile(filepath.Join(e.dir, e.doubtName()), nil, 0o600) // on a read-only disk, only we know
 }
 
 // describesStored is for a file that must be decoded, where any change can alter all of the text.

@@ -2,13 +2,14 @@ package search
 
 // A search cursor is a token of package cursor, whose fields are:
 //
-//	cursor   = path:name inTree query position shown events
+//	cursor   = path:name inTree query position shown events detour
 //	query    = terms also without patterns excludes  since until timezone encoding mode order
 //	           regex caseSensitive wholeWord includeIgnored obeyIgnored reverse records
 //	           contextBefore contextAfter maxPerFile now
-//	position = stage [rel [mark line taken]]
+//	position = stage [rel mark line taken]
 //	shown    = position [instant first]
 //	events   = capacity count (rel device inode instant first offset line)[count]
+//	detour   = names slot count (device inode)[count]
 //
 // A list is a count and that many strings.
 
@@ -20,6 +21,7 @@ import (
 	"github.com/rapidread/rapidread/internal/fault"
 	"github.com/rapidread/rapidread/internal/limits"
 	"github.com/rapidread/rapidread/internal/osfile"
+	"github.com/rapidread/rapidread/internal/text"
 )
 
 // A state is how far a search has come.
@@ -35,6 +37,11 @@ type state struct {
 	// After a timeout, carried is the best that scan has found, which may be at most capacity.
 	carried  []event
 	capacity int
+
+	// In a tree, these let the search go on after a rotation: see resume.go.
+	names  uint32      // a hash of the directory that at lies in
+	slot   string      // the name to go on after, if the file at at has moved on from it
+	passed []osfile.ID // the files that were finished under a name still to come
 }
 
 // A position is a place among the files of a search, in the search's order.
@@ -42,9 +49,9 @@ type position struct {
 	stage stage
 	rel   string // slash-separated below the root of a tree
 
-	mark  cursor.Mark
-	line  int64 // the number of the line at the mark; 0 in a search that only counts
-	taken int64 // the selected lines that came before it
+	mark  cursor.Mark // of the place if it lies within the file, and otherwise of the file's head
+	line  int64       // the number of the line at the mark; 0 in a search that only counts
+	taken int64       // the selected lines that came before it
 }
 
 type stage uint64
@@ -72,7 +79,7 @@ func (r *run) counts() []*int { return []*int{&r.ContextBefore, &r.ContextAfter,
 
 func (r *run) writeCursor() string {
 	w := cursor.NewWriter(cursor.Search)
-	w.Name(cursor.Name{Abs: r.target.Real})
+	w.Name(cursor.Name{Abs: r.target.Real, Spelling: r.spelling})
 	w.Bool(r.inTree)
 	for _, list := range r.lists() {
 		w.Uint(uint64(len(*list)))
@@ -110,14 +117,19 @@ func (r *run) writeCursor() string {
 		w.Uint(uint64(e.offset))
 		w.Uint(uint64(e.line))
 	}
+	w.Uint(uint64(r.names))
+	w.String(r.slot)
+	w.Uint(uint64(len(r.passed)))
+	for _, id := range r.passed {
+		w.Uint(id.Dev)
+		w.Uint(id.Ino)
+	}
 	return w.Token()
 }
 
 func (p position) write(w *cursor.Writer) {
 	if w.Uint(uint64(p.stage)); p.stage != atStart {
 		w.String(p.rel)
-	}
-	if p.stage == within {
 		w.Mark(p.mark)
 		w.Uint(uint64(p.line))
 		w.Uint(uint64(p.taken))
@@ -127,7 +139,7 @@ func (p position) write(w *cursor.Writer) {
 // cursorBytes bounds the length of a cursor that names the file rel and carries no events.
 func (r *run) cursorBytes(rel string) int {
 	const numbers, lengthBytes = 120, 3
-	size := numbers + len(r.target.Real) + len(rel)
+	size := numbers + len(r.target.Real) + len(r.spelling) + len(rel) + len(r.slot) + 12*len(r.passed)
 	for _, list := range r.lists() {
 		for _, s := range *list {
 			size += lengthBytes + len(s)
@@ -146,20 +158,37 @@ func (r *run) readCursor() error {
 	}
 	given := r.Request
 	r.resumed, r.FromLine = true, 0
-	r.Path, r.inTree = token.Name().Abs, token.Bool()
+	name := token.Name()
+	r.Path, r.spelling, r.inTree = name.Abs, name.Spelling, token.Bool()
 	r.readQuery(token)
 	r.readState(token)
 	token.Require(r.inTree || r.at.stage == within || r.at.stage == atStart && r.shown.stage == within)
 	if err := token.Err(); err != nil {
 		return err
 	}
-	if len(given.Terms) > 0 && !slices.Equal(given.Terms, r.Terms) {
-		return fault.New(fault.CursorDecode, "the cursor belongs to a search for something else; leave out the cursor to start a new search")
+	if r.contradicts(given) {
+		return fault.New(fault.CursorDecode, "the cursor belongs to a search with other arguments; give it alone to go on, or leave it out to start anew")
 	}
 	if given.ContextBefore != 0 || given.ContextAfter != 0 || given.Records {
 		r.ContextBefore, r.ContextAfter, r.Records = given.ContextBefore, given.ContextAfter, given.Records
 	}
 	return nil
+}
+
+// contradicts reports whether a request sets something to other than the cursor has it.
+// Records, which is a matter of display, may differ.
+func (r *run) contradicts(given Request) bool {
+	other, defaults := &run{query: query{Request: given}}, []string{"", string(ModeLines), string(OrderPath)}
+	other.Records = false
+	other.Encoding, _ = text.CheckEncoding(given.Encoding)
+	same := slices.EqualFunc(other.lists(), r.lists(), func(a, b *[]string) bool { return len(*a) == 0 || slices.Equal(*a, *b) }) &&
+		slices.EqualFunc(other.texts(), r.texts(), func(a, b *string) bool { return *a == *b || slices.Contains(defaults, *a) }) &&
+		slices.EqualFunc(other.switches(), r.switches(), func(a, b *bool) bool { return !*a || *b })
+	if !same || given.Path == "" || given.Path == "." || given.Path == r.spelling {
+		return !same
+	}
+	target, err := r.Workspace.Resolve(given.Path)
+	return err != nil || target.Real != r.Path
 }
 
 func (r *run) readQuery(token *cursor.Reader) {
@@ -194,14 +223,15 @@ func (r *run) readState(token *cursor.Reader) {
 		e.instant, e.first, e.offset, e.line = token.Int(), token.Int(), token.Count(), token.Count()
 		r.carried = append(r.carried, e)
 	}
+	r.names, r.slot, count = uint32(token.Uint()), token.String(), token.Count()
+	for token.Require(count <= maxPassed); count > 0 && token.Err() == nil; count-- {
+		r.passed = append(r.passed, osfile.ID{Dev: token.Uint(), Ino: token.Uint()})
+	}
 }
 
 func readPosition(token *cursor.Reader) (p position) {
 	if p.stage = stage(token.Uint()); p.stage != atStart {
-		p.rel = token.String()
-	}
-	if p.stage == within {
-		p.mark, p.line, p.taken = token.Mark(), token.Count(), token.Count()
+		p.rel, p.mark, p.line, p.taken = token.String(), token.Mark(), token.Count(), token.Count()
 	}
 	token.Require(p.stage <= after)
 	return p

@@ -31,6 +31,7 @@ func fullRun() *run {
 	r.now, r.resumed, r.inTree = time.Unix(1772377200, 0), true, true
 	r.at = position{within, "b/app.log", cursor.Mark{ID: osfile.ID{Dev: 4, Ino: 5}, Offset: 600, MtimeNS: 7}, 8, 9}
 	r.shown.position = position{stage: after, rel: "a.log"}
+	r.spelling, r.names, r.slot, r.passed = "shop", 18, "b/a.log", []osfile.ID{{Dev: 19, Ino: 20}}
 	r.shown.instant, r.shown.first = 11, 10
 	r.capacity, r.carried = 31, []event{{13, 12, "c.log", 1400, 15, osfile.ID{Dev: 16, Ino: 17}}}
 	return r
@@ -69,7 +70,7 @@ func FuzzCursor(f *testing.F) {
 	// The path differs from run to run, so it is left out of the input.
 	head := func(inTree bool) []byte {
 		w := cursor.NewWriter(cursor.Search)
-		w.Name(cursor.Name{Abs: map[bool]string{true: dir, false: filepath.Join(dir, "a.log")}[inTree]})
+		w.Name(cursor.Name{Abs: map[bool]string{true: dir, false: filepath.Join(dir, "a.log")}[inTree], Spelling: map[bool]string{false: "a.log"}[inTree]})
 		b, _ := base64.RawURLEncoding.DecodeString(w.Token())
 		return b[:len(b)-4]
 	}

@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -66,7 +67,87 @@ func TestCursorAfterARewrite(t *testing.T) {
 	if w.equal("tree", texts(rest.Matches), []string{"hit 4", "hit 3"}); !strings.Contains(rest.Notice, "searched anew") {
 		t.Errorf("notice %q", rest.Notice)
 	}
-	if _, err := w.plain.Search(t.Context(), search.Request{Cursor: inTree.Cursor, Terms: []string{"other"}}); fault.HintOf(err) != fault.CursorDecode {
-		t.Errorf("got %v, want cursor_decode", err)
+}
+
+func TestTreeCursorLosesNothingToAnyRotationScheme(t *testing.T) {
+	rename := func(pairs ...string) func(*world) {
+		return func(*world) {
+			for i := 0; i < len(pairs); i += 2 {
+				check(os.Rename(pairs[i], pairs[i+1]))
+			}
+		}
 	}
+	for name, c := range map[string]struct {
+		files  []string
+		rotate func(*world)
+	}{
+		"dated":    {[]string{"app.log", "app.log-27", "app.log-28"}, rename("app.log", "app.log-29")},
+		"infix":    {[]string{"app-1.log", "app.log", "b.log"}, rename("app.log", "app-2.log")},
+		"numbered": {[]string{"app.log", "app.log.1", "app.log.2"}, rename("app.log.2", "app.log.3", "app.log.1", "app.log.2", "app.log", "app.log.1")},
+		"compressed": {[]string{"app.log", "app.log.1", "b.log"}, func(w *world) {
+			w.write("app.log.2.gz", string(texttest.Gzip(must(os.ReadFile("app.log.1")))))
+			check(os.Rename("app.log", "app.log.1"))
+		}},
+	} {
+		for _, req := range []search.Request{{MaxMatches: 1}, {MaxMatches: 4}, {MaxMatches: 5}, {MaxMatches: 1, Mode: search.ModeFiles}} {
+			t.Run(name, func(t *testing.T) {
+				w := newWorld(t, 0, 0)
+				for i, file := range c.files {
+					w.write(file, numbered(string(rune('a'+i))+" hit %d", 4+i))
+				}
+				essence := func(r *search.Result) (all []string) {
+					for _, f := range r.Files {
+						all = append(all, fmt.Sprint(f.Count))
+					}
+					return append(all, texts(r.Matches)...)
+				}
+				want, first := essence(new(w.all(w.plain, req))), w.find(w.plain, req)
+				c.rotate(w)
+				req.Cursor = first.Cursor
+				notice := w.find(w.plain, req).Notice
+				got := slices.Concat(essence(first), essence(new(w.all(w.plain, req))))
+				// A file that was finished before it moved ahead comes again.
+				if name == "dated" && req.MaxMatches != 1 || name == "dated" && req.Mode != "" {
+					got = got[:len(want)]
+				}
+				if w.equal(fmt.Sprintf("%+v", req), got, want); !strings.Contains(notice, "renamed") {
+					t.Errorf("notice %q", notice)
+				}
+			})
+		}
+	}
+}
+
+func TestRotationDuringASearch(t *testing.T) {
+	w := newWorld(t, 0, 16)
+	for _, name := range []string{"app.log", "app.log.1", "app.log.2"} {
+		w.write(name, numbered(name+" hit %d", 40))
+	}
+	var got []string
+	report := must(w.plain.Stream(t.Context(), search.Request{Terms: []string{"hit 40"}}, func(l search.Line) bool {
+		if got = append(got, l.Path+": "+string(l.Text)); len(got) == 1 {
+			check(os.Rename("app.log.2", "app.log.3"))
+			check(os.Rename("app.log.1", "app.log.2"))
+			check(os.Rename("app.log", "app.log.1"))
+		}
+		return true
+	}))
+	if w.equal("lines", got, []string{"app.log: app.log hit 40", "app.log.2: app.log.1 hit 40", "app.log.3: app.log.2 hit 40"}); !report.Complete {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestCursorRefusesOtherArguments(t *testing.T) {
+	w := newWorld(t, 0, 0)
+	w.write("dir/a", "hit 1\nhit 2\n")
+	w.write("other/a", "hit 3\n")
+	cursor := w.find(w.plain, search.Request{Path: "dir", Terms: []string{"hit"}, MaxMatches: 1}).Cursor
+	for _, req := range []search.Request{{Path: "other"}, {Terms: []string{"miss"}}, {Without: []string{"2"}}, {Mode: search.ModeCount}, {Reverse: true}, {Since: "1h"}} {
+		req.Cursor = cursor
+		if _, err := w.plain.Search(t.Context(), req); fault.HintOf(err) != fault.CursorDecode {
+			t.Errorf("%+v: got %v, want cursor_decode", req, err)
+		}
+	}
+	same := search.Request{Cursor: cursor, Path: "./dir", Terms: []string{"hit"}, Mode: search.ModeLines, Order: search.OrderPath, Records: true}
+	w.equal("the same search", texts(w.find(w.plain, same).Matches), []string{"hit 2"})
 }

@@ -103,11 +103,11 @@ func (e *excerpt) render(squeeze bool) (Match, int, error) {
 }
 
 func (e *excerpt) above(maxBytes int) iter.Seq2[lines.Line, error] {
-	return lines.Backward(e.file, e.text.Start(), lines.Position{Offset: e.line.Start, Number: e.line.Number}, maxBytes)
+	return e.linesBefore(lines.Position{Offset: e.line.Start, Number: e.line.Number}, maxBytes)
 }
 
 func (e *excerpt) below(maxBytes int) iter.Seq2[lines.Line, error] {
-	return lines.Forward(e.file, lines.Position{Offset: e.line.Next, Number: e.line.Number + 1}, maxBytes)
+	return e.linesFrom(lines.Position{Offset: e.line.Next, Number: e.line.Number + 1}, maxBytes)
 }
 
 // context returns the rows on each side, nearest first. Each side stops once it exceeds room.

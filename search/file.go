@@ -28,6 +28,7 @@ type file struct {
 	times  *fileTimes // nil if it has none, or they are not needed
 
 	taken  int64        // the selected lines that the sink has had
+	long   longLines    // that the sink has met
 	taking chunk.Chunk  // what the sink is taking, if anything
 	readTo atomic.Int64 // the end of the last long line
 }

@@ -100,6 +100,9 @@ func (r *run) finalReport() Report {
 // conclude adds the cursor and the report to a page whose items are in place.
 func (r *run) conclude(result *Result) {
 	if result.HasMore = r.hasMore; r.hasMore && r.FromLine == 0 {
+		if r.grove != nil {
+			r.grove.anchor()
+		}
 		result.Cursor = r.writeCursor()
 	}
 	if r.timedOut && r.FromLine == 0 {

@@ -41,6 +41,7 @@ func (p *page) take(f *file, in *piece) (step, error) {
 			break
 		}
 		line := in.line(h)
+		f.long.note(line)
 		added, err := p.add(f, line, h.matchStart, h.matchEnd)
 		if err != nil {
 			return stop, err
@@ -82,6 +83,8 @@ const noticeFull = "The page ends early to fit the response limit."
 func (p *page) endBefore(f *file, line lines.Line) (err error) {
 	switch {
 	case p.FromLine > 0:
+	case !p.Reverse && line.Number == 1:
+		p.at = position{stage: before, rel: f.rel}
 	case !p.Reverse:
 		p.at, err = f.positionAt(lines.Position{Offset: line.Start, Number: line.Number})
 	case line.Terminated():

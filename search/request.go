@@ -55,7 +55,7 @@ type Request struct {
 	// FromLine starts the search of a single file at that line, and rules out a directory.
 	// Such a search goes on from Result.NextLine, and has no cursor.
 	FromLine int64
-	// Cursor continues the search that returned it, and takes the place of all fields above.
+	// Cursor continues the search that returned it, and holds all fields above, so they may be unset.
 	Cursor string
 
 	// ContextBefore and ContextAfter are the numbers of lines to show around each match.

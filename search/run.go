@@ -43,7 +43,8 @@ type run struct {
 	began         time.Time
 
 	sink      sink
-	timeLines bool // the sink wants the time of each line
+	timeLines bool   // the sink wants the time of each line
+	spelling  string // of the path, in the first call of the search
 	target    workspace.Target
 	only      *file  // what is searched, unless that is a tree
 	grove     *grove // otherwise
@@ -56,7 +57,7 @@ type run struct {
 
 func (e *Engine) begin(ctx context.Context, req Request) (*run, error) {
 	r := &run{Engine: e, ctx: ctx, began: time.Now()}
-	r.Request, r.now = req, r.began
+	r.Request, r.now, r.spelling = req, r.began, req.Path
 	if req.Cursor != "" {
 		if err := r.readCursor(); err != nil {
 			return nil, err

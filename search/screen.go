@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"time"
 
 	"github.com/rapidread/rapidread/internal/chunk"
+	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/parallel"
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/tree"
@@ -95,6 +97,22 @@ func (s *selection) coverOf(ref *segment.Ref) *segment.Cover {
 	return s.set.Cover(*ref)
 }
 
+// outOfPeriod saves opening a file whose blocks' times rule it out.
+func (s *selection) outOfPeriod(e *tree.Entry, ref *segment.Ref) bool {
+	if !s.period.Bounded() || ref.Kind != segment.Text || !logs.CurrentID(ref.TimeFormat) {
+		return false
+	}
+	cover := s.set.Cover(*ref)
+	if cover == nil {
+		return false
+	}
+	clock := s.period.Clock(time.Unix(0, e.Stamp.MtimeNS))
+	for range cover.Extents(segment.Walk{Filter: s.filter, Wanted: clock.Overlaps, To: chunk.Endless}) {
+		return false
+	}
+	return true
+}
+
 func (s *selection) screenBatch(ctx context.Context, batch []candidate) []verdict {
 	opener, err := s.borrowOpener()
 	if err == nil {
@@ -109,6 +127,7 @@ func (s *selection) screenBatch(ctx context.Context, batch []candidate) []verdic
 			v.binary = true
 		case ref.StandsAlone(e.Stamp.Size):
 			v.needsScan = true
+		case s.outOfPeriod(e, ref):
 		case err != nil:
 			v.err = err
 		case ctx.Err() == nil:
@@ -124,6 +143,9 @@ func (s *selection) screenFile(ctx context.Context, v *verdict, o *tree.Opener, 
 		return err
 	}
 	defer f.close()
+	if v.needsScan = f.path != ""; v.needsScan { // it has moved
+		return nil
+	}
 	f.path = e.Name // for a message that nobody sees
 	if v.binary = f.text.Binary(); v.binary {
 		return nil

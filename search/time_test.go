@@ -123,6 +123,30 @@ func TestTimeRangeReadsOnlyItsBlocks(t *testing.T) {
 	}
 }
 
+func TestTimeRangeOpensNoSmallFileOutsideIt(t *testing.T) {
+	w := newWorld(t, 0, 0)
+	for minute := range 10 {
+		w.write(fmt.Sprint("logs/", minute), numbered(fmt.Sprintf("2026-03-01 14:%02d:%%02d INFO ok", minute), 9))
+	}
+	w.build("logs")
+	got := w.find(w.indexed, search.Request{Path: "logs", Since: "2026-03-01 14:05", Until: "2026-03-01 14:06"})
+	if len(got.Matches) != 9 || got.Stats.BytesScanned != got.Stats.BytesTotal/10 {
+		t.Errorf("%d matches, %+v", len(got.Matches), got.Stats)
+	}
+}
+
+func TestTimesAfterAHole(t *testing.T) {
+	w := newWorld(t, 0, 0)
+	w.write("logs/small", strings.Repeat("\x00", 100_000)+"\n"+string(texttest.Sample(60)))
+	w.write("logs/large", strings.Repeat("\x00", 5_000_000)+"\n"+string(texttest.Sample(60)))
+	w.build("logs")
+	for name, e := range w.engines() {
+		if got := *w.find(e, search.Request{Path: "logs", Since: "2026-03-01 00:00:50", Mode: search.ModeCount}).Total; got != 20 {
+			t.Errorf("%s: %d lines, want 20", name, got)
+		}
+	}
+}
+
 func TestFileWithoutTimes(t *testing.T) {
 	w := newWorld(t, 0, 0)
 	w.write("logs/app.log", string(texttest.Sample(10)))

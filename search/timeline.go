@@ -11,18 +11,12 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/rapidread/rapidread/internal/chunk"
-	"github.com/rapidread/rapidread/internal/lines"
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/summary"
 )
 
-const (
-	// maxCarried bounds the events in a cursor, and so the page that follows a timeout.
-	maxCarried = defaultMatches + 1
-	// maxShownFiles bounds the files that are open while a page is written.
-	maxShownFiles = 8
-)
+// maxCarried bounds the events in a cursor, and so the page that follows a timeout.
+const maxCarried = defaultMatches + 1
 
 // An event is a selected line's place in time.
 type event struct {
@@ -36,17 +30,15 @@ type event struct {
 
 // A timeline is the sink of matching lines in time order.
 type timeline struct {
-	page
+	*run
 	best []event
 	keep int
 	// bound is the instant past which a line cannot be among the best.
 	bound atomic.Int64
-
-	open map[string]*file
 }
 
 func (r *run) timeline(result *Result) error {
-	t := &timeline{page: page{run: r, matches: []Match{}}, best: r.carried, keep: min(r.MaxMatches, unlimited/2) + 1}
+	t := &timeline{run: r, best: r.carried, keep: min(r.MaxMatches, unlimited/2) + 1}
 	if r.capacity > 0 {
 		t.keep = min(t.keep, r.capacity)
 	}
@@ -54,6 +46,7 @@ func (r *run) timeline(result *Result) error {
 		t.bound.Store(math.MinInt64)
 	}
 	t.best = t.trim(t.best)
+	result.Matches = []Match{}
 	err := r.into(t)
 	switch {
 	case err != nil:
@@ -62,10 +55,9 @@ func (r *run) timeline(result *Result) error {
 		r.capacity = min(t.keep, maxCarried)
 		r.carried = t.best[:min(len(t.best), r.capacity)]
 	default:
-		r.at, r.carried, r.capacity = position{}, nil, 0
-		err = t.show()
+		r.at, r.carried, r.capacity, r.slot, r.passed = position{}, nil, 0, "", nil
+		result.Matches, err = t.show()
 	}
-	result.Matches = t.matches
 	return err
 }
 
@@ -123,80 +115,4 @@ func (t *timeline) take(_ *file, p *piece) (step, error) {
 	return goOn, nil
 }
 
-// show makes a page of the best events. The last of a full set only tells that there are more.
-func (t *timeline) show() error {
-	defer t.closeFiles()
-	shown := 0
-	for _, e := range t.best[:min(len(t.best), t.keep-1)] {
-		added, err := t.showEvent(e)
-		if err != nil {
-			return err
-		}
-		if !added {
-			break
-		}
-		shown++
-	}
-	if t.hasMore = shown < len(t.best); !t.hasMore {
-		return nil
-	}
-	last := t.best[shown-1]
-	f, err := t.fileOf(last)
-	if err == nil {
-		t.shown.position, err = f.positionAt(lines.Position{Offset: last.offset, Number: last.line})
-		t.shown.instant, t.shown.first = last.instant, last.first
-	}
-	return err
-}
-
-func (t *timeline) showEvent(e event) (added bool, _ error) {
-	f, err := t.fileOf(e)
-	if err != nil {
-		return false, err
-	}
-	m, scratch := t.pattern.Matcher(), chunk.NewBuffer()
-	defer m.Release()
-	defer scratch.Release()
-	for line, err := range lines.Forward(f, lines.Position{Offset: e.offset, Number: e.line}, t.lineBytes()) {
-		if err != nil {
-			return false, err
-		}
-		matchStart, matchEnd, ok, err := m.LongLine(t.ctx, f.text, line.Start, line.End, scratch.Bytes)
-		if err != nil {
-			return false, err
-		}
-		if !ok {
-			break
-		}
-		return t.add(f, line, matchStart, matchEnd)
-	}
-	return false, replaced(f)
-}
-
-func replaced(f *file) error {
-	return osfile.Changed(f.text.Path(), f.text.Stamp(), f.text.Stamp(), "it was replaced or rewritten during the search, so search again")
-}
-
-func (t *timeline) fileOf(e event) (*file, error) {
-	if f := cmp.Or(t.only, t.open[e.rel]); f != nil {
-		return f, nil
-	}
-	if len(t.open) == maxShownFiles || t.open == nil {
-		t.closeFiles()
-	}
-	f, err := t.grove.openRel(e.rel, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	if t.open[e.rel] = f; f.text.Stamp().ID != e.file {
-		return nil, replaced(f)
-	}
-	return f, f.readTimes()
-}
-
-func (t *timeline) closeFiles() {
-	for _, f := range t.open {
-		f.close()
-	}
-	t.open = map[string]*file{}
-}
+func (*timeline) leave(*file) (step, error) { return goOn, nil }

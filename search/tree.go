@@ -6,13 +6,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/chunk"
-	"github.com/rapidread/rapidread/internal/cursor"
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/osfile"
+	"github.com/rapidread/rapidread/internal/rotation"
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/source"
 	"github.com/rapidread/rapidread/internal/tree"
@@ -27,6 +27,7 @@ const walkGrace = 5 * time.Second
 type grove struct {
 	*run
 	root        string
+	top         *tree.Dir    // nil until it has been listed
 	set         *segment.Set // nil without an index
 	timesNeeded bool
 
@@ -66,11 +67,16 @@ func (g *grove) skip(reason Reason, dir, name string) {
 
 // open reads a short file at once. cover, if set, is for the version that e describes.
 func (g *grove) open(o *tree.Opener, dir string, e *tree.Entry, cover *segment.Cover) (*file, error) {
+	f, opt := &file{run: g.run}, g.sourceOptions()
 	stored, err := o.Open(dir, e.Name)
+	if err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing {
+		if stored, err = g.pursue(filepath.Join(g.root, dir, e.Name), e.Stamp, stored); err == nil {
+			f.path = g.Workspace.Display(stored.Path())
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	f, opt := &file{run: g.run}, g.sourceOptions()
 	if stored.Stamp() == e.Stamp {
 		f.cover = cover
 	}
@@ -84,6 +90,24 @@ func (g *grove) open(o *tree.Opener, dir string, e *tree.Entry, cover *segment.C
 	return f, nil
 }
 
+// pursue opens a listed file that has since left its name, perhaps to successor, which it takes over.
+func (g *grove) pursue(name string, listed osfile.Stamp, successor *osfile.File) (*osfile.File, error) {
+	set, err := rotation.List(g.Workspace, name)
+	if successor != nil {
+		// With no rotated files about, it was just saved anew.
+		if err == nil && len(slices.Collect(set.Candidates(listed.ID, listed.MtimeNS))) == 1 {
+			return successor, nil
+		}
+		_ = successor.Close() // only read
+	}
+	if err == nil {
+		if moved, ok := set.WithID(listed.ID); ok {
+			return set.Open(moved)
+		}
+	}
+	return nil, osfile.Changed(name, listed, osfile.Stamp{}, "it was removed or replaced during the search, so search again")
+}
+
 // openRel is open for a file that is not at hand as a candidate.
 func (g *grove) openRel(rel string, e *tree.Entry, cover *segment.Cover) (*file, error) {
 	o, err := g.borrowOpener()
@@ -91,10 +115,7 @@ func (g *grove) openRel(rel string, e *tree.Entry, cover *segment.Cover) (*file,
 		return nil, err
 	}
 	defer g.returnOpener(o)
-	dir, name := path.Split(rel)
-	if e == nil {
-		e = &tree.Entry{Name: name}
-	}
+	dir, _ := path.Split(rel)
 	f, err := g.open(o, dir[:max(len(dir)-1, 0)], e, cover)
 	if err == nil {
 		f.rel = rel
@@ -113,6 +134,7 @@ func (r *run) searchTree() error {
 	if err != nil || r.timedOut {
 		return err
 	}
+	g.top = snapshot.Dir
 	s := g.selectFrom(snapshot, lifted)
 	// Files that only this search includes would look unindexed after every build.
 	if r.index != nil && r.Encoding == "" && (g.set == nil || !r.IncludeIgnored) {
@@ -121,15 +143,9 @@ func (r *run) searchTree() error {
 	if r.Reverse {
 		slices.Reverse(s.candidates)
 	}
-	if r.shown.stage == within {
-		g.relocateShown()
-	}
-	next := goOn
-	if r.at.stage == within {
-		next, err = g.resume()
-	}
+	next, err := g.resume()
 	if err == nil && next != stop {
-		err = s.screen(s.following(r.at))
+		err = s.screen(s.following())
 	}
 	return r.interrupted(err)
 }
@@ -165,52 +181,6 @@ func (g *grove) selectFrom(snapshot tree.Snapshot, lifted bool) *selection {
 		g.notify("No file was searched, since the globs select none.")
 	}
 	return s
-}
-
-// following returns the candidates that are still to come at a position between files.
-func (s *selection) following(at position) []candidate {
-	if at.stage == atStart {
-		return s.candidates
-	}
-	return s.candidates[sort.Search(len(s.candidates), func(i int) bool {
-		order := comparePaths(s.rel(s.candidates[i]), at.rel)
-		if s.Reverse {
-			order = -order
-		}
-		return order > 0 || order == 0 && at.stage == before
-	}):]
-}
-
-// relocate opens the file of a position, wherever rotation has taken it. It returns no text if
-// that is no longer to be had.
-func (g *grove) relocate(p position) (t *source.Text, rel string) {
-	t, err := cursor.Relocate(g.Workspace, filepath.Join(g.root, p.rel), p.mark, g.sourceOptions())
-	if err != nil {
-		return nil, p.rel
-	}
-	return t, path.Join(path.Dir(p.rel), filepath.Base(t.Path()))
-}
-
-func (g *grove) relocateShown() {
-	if t, rel := g.relocate(g.shown.position); t != nil {
-		g.shown.rel = rel
-		_ = t.Close() // only read
-	}
-}
-
-// resume finishes the file that the cursor lies in. If that was renamed, so were its neighbours
-// in a rotation, so the search goes on after its new name.
-func (g *grove) resume() (step, error) {
-	t, rel := g.relocate(g.at)
-	if t == nil {
-		if g.at.taken > 0 {
-			g.notify("%s has changed since the last page, so it was searched anew.", g.display(rel))
-		}
-		g.at = position{stage: before, rel: rel}
-		return goOn, nil
-	}
-	g.at.rel = rel
-	return g.searchMember(&file{run: g.run, text: t, rel: rel}, g.at)
 }
 
 // searchMember takes over f. Only the end of the time, or of the call, fails it.

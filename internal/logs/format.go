@@ -57,6 +57,9 @@ func (f Format) ID() uint32 {
 	return parserVersion<<24 | uint32(f.order)<<22 | uint32(f.depth)<<18 | uint32(f.style)<<14 | uint32(f.layouts)
 }
 
+// CurrentID reports whether id, which an index has stored, is that of a Format of this parser.
+func CurrentID(id uint32) bool { return id>>24 == parserVersion }
+
 // A Stamp is a time as written: a missing zone or year stays missing.
 type Stamp struct {
 	wall   int64 // the clock in nanoseconds since 1970 as if it were UTC; since New Year if yearless

@@ -160,4 +160,6 @@ func (r *run[T, R]) finish(number int, result R) {
 		r.room.Broadcast()
 	}
 	r.delivering = false
+	// If the job has stopped, a worker that waits for room must leave, or it holds up all others.
+	r.room.Broadcast()
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // counting returns a job of the numbers below n, some of which take longer than others.
@@ -63,5 +64,30 @@ func TestCancelledJobStops(t *testing.T) {
 	}
 	if err := job.Run(ctx); !errors.Is(err, context.Canceled) || worked.Load() > int64(11+4*Cores) {
 		t.Errorf("%d tasks ran: %v", worked.Load(), err)
+	}
+}
+
+func TestCancellingFreesAWorkerThatWaitsForRoom(t *testing.T) {
+	if Cores < 2 {
+		t.Skip("it takes two workers")
+	}
+	var worked atomic.Int64
+	ctx, cancel := context.WithCancel(t.Context())
+	job := counting(1<<30, &worked)
+	job.Workers, job.Deliver = 2, func(int) bool { return true }
+	quick := job.Work
+	job.Work = func(ctx context.Context, task int) int {
+		if task != soloTasks {
+			return quick(ctx, task)
+		}
+		for worked.Load() < soloTasks+4*2-1 { // until all later slots are full
+			runtime.Gosched()
+		}
+		time.Sleep(10 * time.Millisecond)
+		cancel()
+		return task
+	}
+	if err := job.Run(ctx); !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
 }
