@@ -10,6 +10,9 @@ import (
 // maxSpellings bounds a set of strings, each of which costs its own reads of the index.
 const maxSpellings = 16
 
+// maxParts is how much of a sequence is looked at. More would cost time and rule out nothing.
+const maxParts = 200
+
 // facts is what the literal analysis knows of an expression: either every string that it can
 // match, or a condition on the blocks that hold a match.
 type facts struct {
@@ -75,8 +78,8 @@ func choice(branches []facts) facts {
 // a requirement, and a new one starts from its last few bytes so that no gram across the seam is lost.
 func sequence(parts []*syntax.Regexp) facts {
 	var required []*Node
-	run, whole := []string{""}, true
-	for _, part := range parts {
+	run, whole := []string{""}, len(parts) <= maxParts
+	for _, part := range parts[:min(len(parts), maxParts)] {
 		next := analyze(part)
 		if next.spellings == nil {
 			required = append(required, anyText(run), next.required)

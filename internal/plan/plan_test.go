@@ -46,6 +46,16 @@ func TestPlans(t *testing.T) {
 	}
 }
 
+func TestLongQueryHasABoundedPlan(t *testing.T) {
+	long := strings.Repeat("éa", 2000)
+	if size := len(planOf(t, match.Spec{Terms: []string{long}}).String()); size > 50_000 {
+		t.Errorf("the plan prints as %d bytes", size)
+	}
+	if losesNoMatch(t, oracle.Query{Terms: []string{long}}, []byte(strings.ToUpper(long)+"\nother\n")) != 1 {
+		t.Error("the plan rules nothing out")
+	}
+}
+
 func holds(n *Node, s *scan.Signature) bool {
 	switch {
 	case n == nil:
