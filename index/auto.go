@@ -95,7 +95,7 @@ func holdsHome(dir string) bool {
 	if err == nil {
 		home, _ = realPath(home)
 	}
-	return err == nil && within(home, dir)
+	return err == nil && workspace.Within(dir, home)
 }
 
 // sourceChanged reports whether a build failed only because its source moved on.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/tuning"
 	"github.com/rapidread/rapidread/search"
 )
@@ -63,7 +64,7 @@ func TestChangesAreDetected(t *testing.T) {
 		"truncated and regrown": func() { write("a.log", logText(4800, 400)) },
 		"shortened":             func() { write("a.log", logText(5000, 1)) },
 		"edited with its mtime kept": func() {
-			info := must(os.Stat("a.log"))
+			info := must.Get(os.Stat("a.log"))
 			write("a.log", edited)
 			check(os.Chtimes("a.log", time.Time{}, info.ModTime()))
 		},
@@ -135,7 +136,7 @@ func TestLongEditedTreeStaysSmall(t *testing.T) {
 		size := s.build("tree").IndexBytes
 		for _, segment := range files(s.state, ".seg") {
 			if !slices.Contains(before, segment) {
-				rewritten += must(os.Stat(segment)).Size()
+				rewritten += must.Get(os.Stat(segment)).Size()
 			}
 		}
 		if segments := len(files(s.state, ".seg")); size > 2*fresh || segments > 8 {
@@ -158,18 +159,18 @@ func TestInterruptedBuildResumes(t *testing.T) {
 			cancel()
 		}
 	})
-	status := must(s.Status(t.Context(), "a.log"))
+	status := must.Get(s.Status(t.Context(), "a.log"))
 	if !errors.Is(err, context.Canceled) || status.State != "partial" || status.BytesIndexed < status.BytesTotal/2 {
 		t.Fatalf("%+v, %v", status, err)
 	}
 	s.findsLine(s.Store, "a.log", 1999)
-	must(s.Build(t.Context(), "a.log", func(done, _ int64) {
+	must.Get(s.Build(t.Context(), "a.log", func(done, _ int64) {
 		if done < status.BytesIndexed {
 			t.Errorf("the build went back to byte %d", done)
 		}
 	}))
 	s.build("a.log")
-	must(s.Verify(t.Context(), "a.log", nil))
+	must.Get(s.Verify(t.Context(), "a.log", nil))
 }
 
 func TestConcurrentStoresBuildOnce(t *testing.T) {
@@ -181,7 +182,7 @@ func TestConcurrentStoresBuildOnce(t *testing.T) {
 	for range 4 {
 		store := s.open(index.Options{StateDir: s.state})
 		stores, created = append(stores, store), append(created, store.UseDisk(0))
-		builders.Go(func() { must(store.Build(t.Context(), "tree", nil)) })
+		builders.Go(func() { must.Get(store.Build(t.Context(), "tree", nil)) })
 	}
 	for line := 0; line < mixedLines; line += 30 {
 		s.findsLine(stores[line%len(stores)], "tree", line)
@@ -219,10 +220,10 @@ func TestAutomaticIndexing(t *testing.T) {
 	write("small/a", logText(0, 3))
 	write("a.log", logText(0, 300))
 	auto := s.open(index.Options{StateDir: s.state, Auto: true})
-	engine := must(search.New(search.Options{Index: auto}))
+	engine := must.Get(search.New(search.Options{Index: auto}))
 	defer engine.Close()
 	touch := func(path string) {
-		must(engine.Search(t.Context(), search.Request{Path: path, Terms: []string{"absent"}}))
+		must.Get(engine.Search(t.Context(), search.Request{Path: path, Terms: []string{"absent"}}))
 	}
 
 	s.findsLine(s.Store, "a.log", 1)

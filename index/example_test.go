@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/search"
 )
 
 func Example() {
-	ctx, dir := context.Background(), must(os.MkdirTemp("", "example"))
+	ctx, dir := context.Background(), must.Get(os.MkdirTemp("", "example"))
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "app.log")
 	write(path, logText(0, 10_000))

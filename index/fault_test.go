@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/tuning"
 )
 
@@ -22,7 +23,7 @@ func TestEachStepOfABuildMayFail(t *testing.T) {
 	writeMixed("tree")
 	for step := 1; ; step++ {
 		store := s.open(index.Options{StateDir: s.state})
-		must(store.Remove("tree"))
+		must.Get(store.Remove("tree"))
 		disk := store.UseDisk(step)
 		_, err := store.Build(t.Context(), "tree", nil)
 		if !disk.Failed() {
@@ -38,7 +39,7 @@ func TestEachStepOfABuildMayFail(t *testing.T) {
 		for _, line := range []int{1, 499, 600, 899} {
 			s.findsLine(store, "tree", line)
 		}
-		if status := must(store.Build(t.Context(), "tree", nil)); status.State != "full" {
+		if status := must.Get(store.Build(t.Context(), "tree", nil)); status.State != "full" {
 			t.Fatalf("step %d: the next build left %+v", step, status)
 		}
 	}
@@ -49,11 +50,11 @@ const builderVariable = "RR_TEST_BUILDER"
 
 func buildUntilKilled(state string) {
 	tuning.Shrink(smallBlocks)
-	store := must(index.Open(index.Options{StateDir: state}))
+	store := must.Get(index.Open(index.Options{StateDir: state}))
 	fmt.Println("building")
 	for {
-		must(store.Build(context.Background(), "tree", nil))
-		must(store.Remove("tree"))
+		must.Get(store.Build(context.Background(), "tree", nil))
+		must.Get(store.Remove("tree"))
 	}
 }
 
@@ -61,16 +62,16 @@ func TestKilledBuilds(t *testing.T) {
 	s := newSite(t)
 	writeMixed("tree")
 	s.build("tree")
-	must(s.Remove("tree"))
+	must.Get(s.Remove("tree"))
 	began := time.Now()
 	s.build("tree")
 	rng, buildTime, states := rand.New(rand.NewPCG(1, 2)), min(time.Since(began), 20*time.Millisecond), map[string]int{}
 	for kill := range 200 {
-		builder := exec.Command(must(os.Executable()))
+		builder := exec.Command(must.Get(os.Executable()))
 		builder.Env, builder.Stderr = append(os.Environ(), builderVariable+"="+s.state), os.Stderr
-		started := must(builder.StdoutPipe())
+		started := must.Get(builder.StdoutPipe())
 		check(builder.Start())
-		must(bufio.NewReader(started).ReadString('\n'))
+		must.Get(bufio.NewReader(started).ReadString('\n'))
 		time.Sleep(time.Duration(rng.Int64N(int64(buildTime) + 1)))
 		check(builder.Process.Kill())
 		if _ = builder.Wait(); builder.ProcessState.ExitCode() == 2 {
@@ -115,11 +116,11 @@ func TestDamagedIndexes(t *testing.T) {
 	s.build("tree")
 	paths, sound := slices.Concat(files(s.state, ".seg"), files(s.state, ".copy"), files(s.state, "manifest")), map[string][]byte{}
 	for _, path := range paths {
-		sound[path] = must(os.ReadFile(path))
+		sound[path] = must.Get(os.ReadFile(path))
 	}
 	rng := rand.New(rand.NewPCG(3, 4))
 	for round := range 1000 {
-		store := must(index.Open(index.Options{StateDir: s.state}))
+		store := must.Get(index.Open(index.Options{StateDir: s.state}))
 		if round%2 == 0 { // the damage comes while the index is open
 			s.findsLine(store, "tree", rng.IntN(mixedLines))
 		}

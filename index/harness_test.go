@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 	"github.com/rapidread/rapidread/internal/tuning"
 	"github.com/rapidread/rapidread/search"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 	if state := os.Getenv(builderVariable); state != "" {
 		buildUntilKilled(state)
 	}
-	home := must(os.MkdirTemp("", "home"))
+	home := must.Get(os.MkdirTemp("", "home"))
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
 		check(os.Setenv(name, home))
 	}
@@ -39,11 +40,6 @@ func check(err error) {
 	}
 }
 
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
 // With these blocks, a segment covers 16 KiB, and a file of 4 KiB is large.
 const smallBlocks = 256
 
@@ -57,13 +53,13 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Cleanup(tuning.Shrink(smallBlocks))
 	s := &site{T: t, state: t.TempDir()}
-	t.Chdir(must(filepath.EvalSymlinks(t.TempDir())))
+	t.Chdir(must.Get(filepath.EvalSymlinks(t.TempDir())))
 	s.Store = s.open(index.Options{StateDir: s.state})
 	return s
 }
 
 func (s *site) open(opt index.Options) *index.Store {
-	store := must(index.Open(opt))
+	store := must.Get(index.Open(opt))
 	s.Cleanup(func() { check(store.Close()) })
 	return store
 }
@@ -74,8 +70,8 @@ func write(path, text string) {
 }
 
 func extend(path, text string) {
-	f := must(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
-	must(f.WriteString(text))
+	f := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
+	must.Get(f.WriteString(text))
 	check(f.Close())
 }
 
@@ -113,7 +109,7 @@ func (s *site) build(path string) index.Status {
 }
 
 func (s *site) stateOf(store *index.Store, path string) string {
-	return must(store.Status(s.Context(), path)).State
+	return must.Get(store.Status(s.Context(), path)).State
 }
 
 func (s *site) await(store *index.Store, path, state string) {
@@ -127,7 +123,7 @@ func (s *site) await(store *index.Store, path, state string) {
 
 func (s *site) search(store *index.Store, req search.Request) *search.Result {
 	s.Helper()
-	engine := must(search.New(search.Options{Index: store}))
+	engine := must.Get(search.New(search.Options{Index: store}))
 	defer engine.Close()
 	result, err := engine.Search(s.Context(), req)
 	if err != nil || !result.Complete {

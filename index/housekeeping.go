@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/osfile"
+	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 // A holding is an index's directory, as housekeeping sees it.
@@ -112,7 +113,7 @@ func (s *Store) Remove(path string) (freed int64, err error) {
 	}
 	for _, place := range s.places.near(path) {
 		for _, h := range holdings(place) {
-			if filepath.Base(h.dir) != name && (h.manifest == nil || !within(h.manifest.path, path)) {
+			if filepath.Base(h.dir) != name && (h.manifest == nil || !workspace.Within(path, h.manifest.path)) {
 				continue
 			}
 			bytes, err := s.clear(h, true)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/must"
 )
 
 func TestLeastRecentlyUsedAutomaticIndexGoes(t *testing.T) {
@@ -42,7 +43,7 @@ func TestTreeThatDoesNotFitIsNotRebuiltForEver(t *testing.T) {
 		write(fmt.Sprint("tree/", i), logText(300*i, 300))
 	}
 	limit := s.build("tree").IndexBytes / 2
-	must(s.Remove("tree"))
+	must.Get(s.Remove("tree"))
 	auto := s.open(index.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
 	disk := auto.UseDisk(0)
 	settled := 0
@@ -51,7 +52,7 @@ func TestTreeThatDoesNotFitIsNotRebuiltForEver(t *testing.T) {
 		s.findsLine(auto, "tree", 5)
 		auto.Drain()
 	}
-	if status := must(s.Status(t.Context(), "tree")); status.IndexBytes > limit || status.BytesIndexed == 0 || disk.Segments() > settled {
+	if status := must.Get(s.Status(t.Context(), "tree")); status.IndexBytes > limit || status.BytesIndexed == 0 || disk.Segments() > settled {
 		t.Errorf("with a limit of %d, the last search wrote %d segments: %+v", limit, disk.Segments()-settled, status)
 	}
 }
@@ -71,7 +72,7 @@ func TestRemoveAndPrune(t *testing.T) {
 	check(os.RemoveAll("gone"))
 	check(os.Rename("kept/app.log", "kept/app.log.1"))
 	sources, freed, err := s.Prune(t.Context())
-	gone := must(filepath.Abs("gone"))
+	gone := must.Get(filepath.Abs("gone"))
 	if want := []string{gone, filepath.Join(gone, "app.log"), filepath.Join(gone, "old.gz")}; !slices.Equal(sources, want) || freed == 0 || err != nil {
 		t.Errorf("Prune: %v, %d bytes, %v", sources, freed, err)
 	}
@@ -97,7 +98,7 @@ func TestReplacedFileLosesItsIndex(t *testing.T) {
 
 func TestIndexIsFoundFromElsewhere(t *testing.T) {
 	s := newSite(t)
-	top := must(os.Getwd())
+	top := must.Get(os.Getwd())
 	writeMixed("tree")
 	for _, dir := range []string{"builder", "elsewhere"} {
 		check(os.Mkdir(dir, 0o755))
@@ -107,7 +108,7 @@ func TestIndexIsFoundFromElsewhere(t *testing.T) {
 		return s.open(index.Options{})
 	}
 	tree := filepath.Join(top, "tree")
-	must(storeIn("builder").Build(t.Context(), tree, nil))
+	must.Get(storeIn("builder").Build(t.Context(), tree, nil))
 	if got := s.findsLine(storeIn("elsewhere"), tree, 7).Index; got != "full" {
 		t.Errorf("from another directory the index is %s", got)
 	}

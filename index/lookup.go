@@ -50,7 +50,7 @@ func (e *entry) set() *segment.Set {
 	if e == nil {
 		return nil
 	}
-	return &segment.Set{Root: e.path, Segments: e.segments, OnFailure: e.fail}
+	return &segment.Set{Segments: e.segments, OnFailure: e.fail}
 }
 
 // Cover returns what the file's own index says of t, or nil.

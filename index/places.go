@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -86,12 +85,6 @@ func lineage(path string) iter.Seq[string] {
 			path = filepath.Dir(path)
 		}
 	}
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	const separator = string(filepath.Separator)
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
 }
 
 // prepare makes a place ready to be written to, and known to other processes.

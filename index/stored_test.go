@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/match"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/plan"
 	"github.com/rapidread/rapidread/internal/segment"
@@ -15,9 +16,9 @@ import (
 // The fixture is an index of "sources", built with small blocks. app.log has lines 0 to 399,
 // old.gz 400 to 499, and a.txt and b.txt ten more each. stamps.json has the stamps that those two had.
 func TestStoredIndexOpens(t *testing.T) {
-	fixture := must(filepath.Abs(filepath.Join("..", "testdata", "index-v1")))
+	fixture := must.Get(filepath.Abs(filepath.Join("..", "testdata", "index-v1")))
 	s := newSite(t)
-	dir := must(os.Getwd())
+	dir := must.Get(os.Getwd())
 	check(os.CopyFS(dir, os.DirFS(filepath.Join(fixture, "sources"))))
 	for _, name := range []string{"log", "archive", "tree"} {
 		check(s.Transplant(filepath.Join(fixture, name), dir))
@@ -33,10 +34,10 @@ func TestStoredIndexOpens(t *testing.T) {
 	}
 
 	var stamps map[string]osfile.Stamp
-	check(json.Unmarshal(must(os.ReadFile(filepath.Join(fixture, "stamps.json"))), &stamps))
+	check(json.Unmarshal(must.Get(os.ReadFile(filepath.Join(fixture, "stamps.json"))), &stamps))
 	set := s.SetAbove(dir)
 	for line := 500; line < 520; line++ {
-		pattern := must(match.Compile(match.Spec{Terms: []string{idOf(line)}}))
+		pattern := must.Get(match.Compile(match.Spec{Terms: []string{idOf(line)}}))
 		sieve := set.Sieve(segment.NewFilter(func() *plan.Node { return plan.New(pattern.Required()) }))
 		for name, holds := range map[string]bool{"a.txt": line < 510, "b.txt": line >= 510} {
 			if ref := set.Find(name, stamps[name]); ref.Kind != segment.Text || sieve.Passes(&ref) != holds {

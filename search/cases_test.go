@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 	"github.com/rapidread/rapidread/search"
 )
@@ -264,7 +265,7 @@ func TestPagesFitTheirLimit(t *testing.T) {
 		items := 0
 		for more := true; more; {
 			page := w.find(w.plain, req)
-			if size := len(must(json.Marshal(page))); size > req.MaxResultBytes {
+			if size := len(must.Get(json.Marshal(page))); size > req.MaxResultBytes {
 				t.Fatalf("%+v: a page of %d bytes", req, size)
 			}
 			items, more, req.Cursor = items+len(page.Matches)+2*len(page.Files), page.HasMore, page.Cursor

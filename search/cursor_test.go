@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 	"github.com/rapidread/rapidread/search"
 )
@@ -85,7 +86,7 @@ func TestTreeCursorLosesNothingToAnyRotationScheme(t *testing.T) {
 		"infix":    {[]string{"app-1.log", "app.log", "b.log"}, rename("app.log", "app-2.log")},
 		"numbered": {[]string{"app.log", "app.log.1", "app.log.2"}, rename("app.log.2", "app.log.3", "app.log.1", "app.log.2", "app.log", "app.log.1")},
 		"compressed": {[]string{"app.log", "app.log.1", "b.log"}, func(w *world) {
-			w.write("app.log.2.gz", string(texttest.Gzip(must(os.ReadFile("app.log.1")))))
+			w.write("app.log.2.gz", string(texttest.Gzip(must.Get(os.ReadFile("app.log.1")))))
 			check(os.Rename("app.log", "app.log.1"))
 		}},
 	} {
@@ -124,7 +125,7 @@ func TestRotationDuringASearch(t *testing.T) {
 		w.write(name, numbered(name+" hit %d", 40))
 	}
 	var got []string
-	report := must(w.plain.Stream(t.Context(), search.Request{Terms: []string{"hit 40"}}, func(l search.Line) bool {
+	report := must.Get(w.plain.Stream(t.Context(), search.Request{Terms: []string{"hit 40"}}, func(l search.Line) bool {
 		if got = append(got, l.Path+": "+string(l.Text)); len(got) == 1 {
 			check(os.Rename("app.log.2", "app.log.3"))
 			check(os.Rename("app.log.1", "app.log.2"))

@@ -7,11 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/search"
 )
 
 func exampleLog() (path string, remove func()) {
-	dir := must(os.MkdirTemp("", "example"))
+	dir := must.Get(os.MkdirTemp("", "example"))
 	path = filepath.Join(dir, "app.log")
 	check(os.WriteFile(path, []byte(`2026-03-01 14:04:58 INFO served order=1
 2026-03-01 14:05:02 ERROR cannot charge order=2

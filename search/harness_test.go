@@ -17,6 +17,7 @@ import (
 
 	"github.com/rapidread/rapidread/index"
 	"github.com/rapidread/rapidread/internal/lines"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/oracle"
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/source"
@@ -25,7 +26,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	home := must(os.MkdirTemp("", "home"))
+	home := must.Get(os.MkdirTemp("", "home"))
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
 		check(os.Setenv(name, home))
 	}
@@ -42,11 +43,6 @@ func check(err error) {
 	}
 }
 
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
 // A world is a current directory, with one engine that has an index and one that has none.
 type world struct {
 	*testing.T
@@ -61,9 +57,9 @@ func newWorld(t *testing.T, seed uint64, blockBytes int) *world {
 		t.Cleanup(tuning.Shrink(blockBytes))
 	}
 	w := &world{T: t, rng: rand.New(rand.NewPCG(seed, uint64(blockBytes)))}
-	w.store = must(index.Open(index.Options{StateDir: t.TempDir()}))
-	t.Chdir(must(filepath.EvalSymlinks(t.TempDir())))
-	w.indexed, w.plain = must(search.New(search.Options{Index: w.store, Watch: true})), must(search.New(search.Options{}))
+	w.store = must.Get(index.Open(index.Options{StateDir: t.TempDir()}))
+	t.Chdir(must.Get(filepath.EvalSymlinks(t.TempDir())))
+	w.indexed, w.plain = must.Get(search.New(search.Options{Index: w.store, Watch: true})), must.Get(search.New(search.Options{}))
 	t.Cleanup(func() {
 		w.indexed.Close()
 		w.plain.Close()
@@ -82,12 +78,12 @@ func (w *world) write(path, text string) {
 }
 
 func (w *world) append(path, text string) {
-	f := must(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
-	must(f.WriteString(text))
+	f := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
+	must.Get(f.WriteString(text))
 	check(f.Close())
 }
 
-func (w *world) build(path string) { must(w.store.Build(w.Context(), path, nil)) }
+func (w *world) build(path string) { must.Get(w.store.Build(w.Context(), path, nil)) }
 
 func (w *world) find(e *search.Engine, req search.Request) *search.Result {
 	w.Helper()
@@ -145,9 +141,9 @@ func documents(path string) (all []document) {
 		if err != nil || !e.Type().IsRegular() {
 			return err
 		}
-		t := must(source.New(must(osfile.Open(must(filepath.Abs(name)))), source.Options{}))
+		t := must.Get(source.New(must.Get(osfile.Open(must.Get(filepath.Abs(name)))), source.Options{}))
 		if name == path || !t.Binary() {
-			d := document{name, oracle.Lines(must(io.ReadAll(io.NewSectionReader(t, t.Start(), 1<<40))))}
+			d := document{name, oracle.Lines(must.Get(io.ReadAll(io.NewSectionReader(t, t.Start(), 1<<40))))}
 			for i := range d.lines {
 				d.lines[i].Start += int(t.Start())
 			}
@@ -291,7 +287,7 @@ func (w *world) streams(req search.Request, docs []document) {
 	for name, e := range w.engines() {
 		var got []string
 		var text bytes.Buffer
-		must(e.Stream(w.Context(), req, func(l search.Line) bool {
+		must.Get(e.Stream(w.Context(), req, func(l search.Line) bool {
 			if text.Write(l.Text); !l.Partial {
 				got = append(got, fmt.Sprint(l.Path, l.Number, l.Offset, l.Context, text.String()))
 				text.Reset()

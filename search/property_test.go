@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/oracle"
 	"github.com/rapidread/rapidread/internal/scan"
 	"github.com/rapidread/rapidread/internal/text/texttest"
@@ -47,7 +48,7 @@ func (w *world) compareRandomSearches(path string, count int) {
 }
 
 func (w *world) changeFile(path string) {
-	old := must(os.ReadFile(path))
+	old := must.Get(os.ReadFile(path))
 	switch w.rng.IntN(6) {
 	case 0:
 		w.write(path, w.randomText())
@@ -105,7 +106,7 @@ func (w *world) changeTree() {
 		check(os.MkdirAll("tree/c", 0o755))
 		check(os.RemoveAll("tree/a.b"))
 		check(os.Rename("tree/c", "tree/a.b"))
-	case strings.HasPrefix(string(must(os.ReadFile(path))), "\x1f\x8b"):
+	case strings.HasPrefix(string(must.Get(os.ReadFile(path))), "\x1f\x8b"):
 		w.write(path, w.randomText())
 	default:
 		w.changeFile(path)

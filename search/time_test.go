@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
 	"github.com/rapidread/rapidread/search"
 )
@@ -84,7 +85,7 @@ func (w *world) compareTimedSearch(path string) {
 	if req.Mode == search.ModeCount {
 		req.Mode, req.Reverse, req.Timeout = "", false, 0
 		for name, e := range w.engines() {
-			if got := must(e.Summarize(w.Context(), req, search.SummaryOptions{})).Lines; got != int64(len(want)) {
+			if got := must.Get(e.Summarize(w.Context(), req, search.SummaryOptions{})).Lines; got != int64(len(want)) {
 				w.Fatalf("%s: %+v: the summary has %d lines, want %d", name, req, got, len(want))
 			}
 		}

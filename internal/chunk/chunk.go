@@ -73,8 +73,8 @@ func (b *Buffer) Release() { buffers.Put(b) }
 // firstReach is how far past a range the first read goes in the hope of ending its last line.
 const firstReach = 1 << 10
 
-// Of returns the lines of a range of text that is already in memory.
-func Of(text []byte, r Range) Chunk {
+// cut returns the lines of a range of text that is already in memory.
+func cut(text []byte, r Range) Chunk {
 	lineStart := func(at int64) int64 {
 		if at < int64(len(text)) {
 			if i := bytes.IndexByte(text[at-1:], '\n'); i >= 0 {

@@ -42,7 +42,7 @@ func TestGridYieldsEachLineOnce(t *testing.T) {
 				c.AtEnd && len(read)+len(found) < len(want) {
 				t.Fatalf("range %d of %q: %+v, %v", i, text, c, err)
 			}
-			read, inMemory = append(read, found...), append(inMemory, linesOf(Of(text, grid.Range(i)), text)...)
+			read, inMemory = append(read, found...), append(inMemory, linesOf(cut(text, grid.Range(i)), text)...)
 		}
 		if !reflect.DeepEqual(read, want) || !reflect.DeepEqual(inMemory, want) {
 			t.Fatalf("%q:\nread      %v\nin memory %v\nwant      %v", text, read, inMemory, want)

@@ -17,7 +17,7 @@ const Endless = 1 << 62
 // ReadText is Read, without the copy if t is in memory.
 func (b *Buffer) ReadText(ctx context.Context, t *source.Text, r Range) (Chunk, error) {
 	if text, ok := t.Bytes(); ok {
-		return Of(text, r), nil
+		return cut(text, r), nil
 	}
 	return b.Read(ctx, t, r)
 }

@@ -103,9 +103,6 @@ func (s *Segment) corrupt(why string) error {
 // ID returns the id that the segment was opened with.
 func (s *Segment) ID() uint64 { return s.id }
 
-// Size returns the size of the segment's file.
-func (s *Segment) Size() int64 { return s.size }
-
 // Weight returns the cost of indexing the segment's content again, in bytes of text.
 func (s *Segment) Weight() int64 { return s.weight }
 

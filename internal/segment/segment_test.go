@@ -16,6 +16,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/chunk"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/oracle"
 	"github.com/rapidread/rapidread/internal/plan"
 	"github.com/rapidread/rapidread/internal/scan"
@@ -24,28 +25,21 @@ import (
 
 const testID = 7
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // encode returns a segment with a small file for each text, under the keys 1, 2, and so on.
 func encode(texts ...string) []byte {
 	var builder Builder
 	for i, text := range texts {
 		signed := NewSigned()
-		must(0, signed.Add(context.Background(), nil, chunk.Chunk{Body: []byte(text)}, nil))
+		must.Get(0, signed.Add(context.Background(), nil, chunk.Chunk{Body: []byte(text)}, nil))
 		builder.AddFile(Key{Lo: uint64(i + 1)}, int64(len(text)), Text, 0, signed)
 		signed.Release()
 	}
 	var file bytes.Buffer
-	return must(&file, builder.Flush(context.Background(), &file, testID, 0)).Bytes()
+	return must.Get(&file, builder.Flush(context.Background(), &file, testID, 0)).Bytes()
 }
 
 func open(path string, file []byte) (*Segment, error) {
-	must(0, os.WriteFile(path, file, 0o600))
+	must.Get(0, os.WriteFile(path, file, 0o600))
 	return Open(path, testID)
 }
 
@@ -60,7 +54,7 @@ func TestTinySegmentByteByByte(t *testing.T) {
 	for _, bit := range []int{13, 22} { // "abc" and "bc\n"
 		matrix[bit] = 1
 	}
-	content := must(hex.DecodeString(strings.ReplaceAll(strings.Join([]string{
+	content := must.Get(hex.DecodeString(strings.ReplaceAll(strings.Join([]string{
 		"72727367 01000000 01000000 01000000 0408000000000000", noSpan, // "rrsg", version, blocks, entries, weight
 		"00", // the block's class: 64 bits
 		"0000000000000000 0100000000000000 00000000 01000000 00000000 01000000", // key, first, count, time format, kind
@@ -80,7 +74,7 @@ func TestCandidatesEqualThoseOfThePlainSignatures(t *testing.T) {
 		text := oracle.RandomText(rng)
 		texts = append(texts, string(text[:len(text)>>rng.IntN(3)])+"\n")
 	}
-	s := must(open(filepath.Join(t.TempDir(), "s"), encode(texts...)))
+	s := must.Get(open(filepath.Join(t.TempDir(), "s"), encode(texts...)))
 	defer s.Release()
 	signatures := make([][]uint64, len(texts))
 	for i, text := range texts {
@@ -90,7 +84,7 @@ func TestCandidatesEqualThoseOfThePlainSignatures(t *testing.T) {
 	}
 	for range 300 {
 		bit := rng.IntN(64 * scan.SignatureWords)
-		got := must(NewFilter(func() *plan.Node { return &plan.Node{Bits: []uint16{uint16(bit)}} }).candidates(s))
+		got := must.Get(NewFilter(func() *plan.Node { return &plan.Node{Bits: []uint16{uint16(bit)}} }).candidates(s))
 		for i, words := range signatures {
 			if want := words[bit/64%len(words)]>>(bit%64)&1 != 0; got.has(i) != want {
 				t.Fatalf("bit %d of block %d is not %v", bit, i, want)
@@ -133,7 +127,7 @@ func FuzzReader(f *testing.F) {
 		var file bytes.Buffer
 		pages := pageWriter{w: &file, id: testID}
 		pages.write(content)
-		s, err := open(path, must(&file, pages.close()).Bytes())
+		s, err := open(path, must.Get(&file, pages.close()).Bytes())
 		onlyCorrupt := func(err error) {
 			if err != nil && !errors.Is(err, ErrCorrupt) {
 				t.Fatal(err)

@@ -7,7 +7,6 @@ import (
 
 // A Set is the segments that index the small files of a tree. The nil Set knows no file.
 type Set struct {
-	Root      string
 	Segments  []*Segment
 	OnFailure func(error)
 }

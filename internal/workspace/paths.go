@@ -55,7 +55,8 @@ func below(dir, path string) (rel string, ok bool) {
 	return strings.CutPrefix(rel, separator)
 }
 
-func within(dir, path string) bool {
+// Within reports whether path is dir or lies below it.
+func Within(dir, path string) bool {
 	_, ok := below(dir, path)
 	return ok
 }

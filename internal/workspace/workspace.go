@@ -173,7 +173,7 @@ func (w *Workspace) Contains(resolved string) bool {
 }
 
 func (w *Workspace) inRoots(resolved string) bool {
-	return w == nil || slices.ContainsFunc(w.roots, func(root place) bool { return within(root.real, resolved) })
+	return w == nil || slices.ContainsFunc(w.roots, func(root place) bool { return Within(root.real, resolved) })
 }
 
 func (w *Workspace) hides(resolved string) bool {
@@ -182,7 +182,7 @@ func (w *Workspace) hides(resolved string) bool {
 			return true
 		}
 	}
-	return w != nil && slices.ContainsFunc(w.hidden, func(dir string) bool { return within(dir, resolved) })
+	return w != nil && slices.ContainsFunc(w.hidden, func(dir string) bool { return Within(dir, resolved) })
 }
 
 // Display spells a path for a result: relative to the anchor if below it, else absolute.
