@@ -185,6 +185,7 @@ func FuzzShortcutAgreesWithTheLibrary(f *testing.F) {
 	}
 	f.Add(`{"jsonrpc":"2.0","id":9007199254740993,"Method":"ping","method":"tools/call","params":{"name":"rr.echo"}}`)
 	f.Add(`{"jsonrpc":"2.0","id":null,"method":"tools/call","params":{"name":"rr.echo"}}`)
+	f.Add(`{"id":9e999,"method":"ping"}`)
 	p := newPuppet()
 	close(p.proceed)
 	s := New(p, NamesAuto, quiet)
@@ -201,8 +202,12 @@ func FuzzShortcutAgreesWithTheLibrary(f *testing.F) {
 		theirs, err := json.Marshal(s.protocol.HandleMessage(ctx, []byte(raw)))
 		check(err)
 		var got, want any
-		if len(ours) > 0 {
-			check(json.Unmarshal(ours, &got))
+		if len(ours) > 0 && json.Unmarshal(ours, &got) != nil {
+			// An id too large for a float is echoed all the same.
+			if !json.Valid(ours) {
+				t.Errorf("%s\ngot %s", raw, ours)
+			}
+			return
 		}
 		if json.Unmarshal(theirs, &want) == nil && !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\ngot  %s\nwant %s", raw, ours, theirs)

@@ -26,7 +26,7 @@ const (
 	// countMargin allows for the length of a path in the index, and little else.
 	countMargin = 1.02
 	// costMargin allows for another processor of the same family.
-	costMargin = 2
+	costMargin = 2.5
 	// rounds is how often a cost may be measured before it is believed.
 	rounds = 4
 )

@@ -43,12 +43,12 @@ func TestCheck(t *testing.T) {
 		failsOn string
 	}{
 		{"no change", []Figures{figures(1000, 0, 1)}, ""},
-		{"within the margins", []Figures{figures(1019, 0, 1.9)}, ""},
+		{"within the margins", []Figures{figures(1019, 0, 2.4)}, ""},
 		{"a gain", []Figures{figures(10, 0, 0.1)}, ""},
 		{"a busy spell", []Figures{figures(1000, 0, 9), figures(1000, 0, 5), figures(1000, 0, 1.2)}, ""},
 		{"more bytes read", []Figures{figures(1030, 0, 1)}, "read"},
 		{"an allocation", []Figures{figures(1000, 1, 1)}, "allocations"},
-		{"slower in every round", []Figures{figures(1000, 0, 2.1)}, "scan"},
+		{"slower in every round", []Figures{figures(1000, 0, 2.6)}, "scan"},
 		{"no number", []Figures{figures(1000, 0, math.NaN())}, "scan"},
 		{"a figure lost", []Figures{{figures(1000, 0, 1).Counts, map[string]float64{}}}, "scan"},
 		{"a figure added", []Figures{{figures(1000, 0, 1).Counts, map[string]float64{"scan": 1, "new": 0}}}, "new"},

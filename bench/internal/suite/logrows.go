@@ -29,6 +29,7 @@ func (s *session) newLogLab(log *corpus.Log) (*logLab, error) {
 var logRows = []entry[*logLab]{
 	{"build", "Build the index", (*logLab).buildRace},
 	{"uuid", "UUID", identifiers(corpus.UUID)},
+	{"uuid-burst", "UUID, straight after others", (*logLab).burstRace},
 	{"trace-id", "Trace id (32 hex digits)", identifiers(corpus.TraceID)},
 	{"span-id", "Span id (16 hex digits)", identifiers(corpus.SpanID)},
 	{"order-number", "Order number (9 digits)", identifiers(corpus.OrderNumber)},
@@ -83,6 +84,26 @@ func identifiers(kind *regexp.Regexp) maker[*logLab] {
 		}
 		return l.searchRace(l.askEach(lookup, false, ids)...), nil
 	}
+}
+
+// burstRace times a lookup that follows those of other UUIDs, as when a script makes many. The
+// server is then awake and its code in the processor's caches, but not the rows or lines it needs.
+func (l *logLab) burstRace(ctx context.Context) (*race, error) {
+	const lead = 10
+	ids, err := l.sample(l.log, corpus.UUID, l.Queries*(lead+1))
+	if err != nil || l.cold {
+		return nil, err
+	}
+	timed := len(ids) / (lead + 1)
+	r, others := l.searchRace(l.askEach(lookup, false, ids[:timed])...), l.askEach(lookup, false, ids[timed:])
+	leading := l.served(indexed, others.call)
+	r.before = func(trial int) (err error) {
+		for i := 0; i < lead && err == nil; i++ {
+			_, err = leading.run(ctx, trial*lead+i)
+		}
+		return err
+	}
+	return r, nil
 }
 
 // tokenRace stands in for the identifier rows on a log that has no UUIDs.
