@@ -69,7 +69,7 @@ func (l *lab) sandbox(ctx context.Context, indexed bool) (*product.Sandbox, erro
 		if _, err := l.rebuild(ctx); err != nil {
 			return nil, err
 		}
-		return l.withIndex, l.chill()
+		return l.withIndex, errors.Join(l.warm(), l.chill())
 	}
 	return l.withIndex, nil
 }

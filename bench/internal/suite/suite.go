@@ -192,7 +192,7 @@ func (s *session) runRow(ctx context.Context, blank report.Row, r *race, err err
 	row := blank
 	if err == nil && s.cold {
 		r.chill()
-	} else if err == nil {
+	} else if err == nil && r.lab != nil {
 		err = r.lab.warm()
 	}
 	if err == nil {
