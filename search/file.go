@@ -111,11 +111,13 @@ func (f *file) scan(start lines.Position) (reached lines.Position, next step, er
 	if f.text.Sequential() {
 		workers = 1
 	}
+	_, streaming := f.sink.(*stream) // whose reader may stall
 	pull, stopPulling := iter.Pull(f.tasks(start, reverse))
 	defer stopPulling()
 	reached, number := start, start.Number
 	ended := parallel.Job[task, *piece]{
 		Workers: workers,
+		Brisk:   !streaming,
 		Next:    pull,
 		Work:    f.work,
 		Deliver: func(p *piece) bool {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -18,10 +19,18 @@ import (
 // thread costs about as much as they do, and a quick call should not wait behind slow ones.
 const soloTasks = 3
 
+const (
+	// turnTime is how long a Brisk job keeps a core. Handing it over after each task of some
+	// microseconds would cost a third of the time.
+	turnTime = 500 * time.Microsecond
+	// lockTries outlasts a quick Next.
+	lockTries = 1000
+)
+
 var (
 	// Cores is the number of tasks that run at once, over all jobs.
 	Cores = runtime.GOMAXPROCS(0)
-	// cores is first come, first served, so concurrent jobs take turns task by task.
+	// cores is first come, first served, so concurrent jobs take turns.
 	cores = semaphore.NewWeighted(int64(Cores))
 	// helpers bounds the extra goroutines, and so the undelivered results, of all jobs together.
 	helpers = semaphore.NewWeighted(int64(2 * Cores))
@@ -40,6 +49,8 @@ type Job[T, R any] struct {
 	Discard func(R)
 	// Workers, if set, is a limit below Cores.
 	Workers int
+	// Brisk promises that Next and Deliver wait for nothing, and run no other Job.
+	Brisk bool
 }
 
 // Run returns when no function of the job is running any more. It fails only if ctx ended first.
@@ -94,28 +105,55 @@ func (r *run[T, R]) work() {
 		r.room.Broadcast()
 		r.mu.Unlock()
 	}()
+	var core turn
+	defer core.end()
 	for {
-		task, number, ok := r.take()
-		if !ok {
-			return
-		}
-		queued := number >= soloTasks
-		if queued && cores.Acquire(r.ctx, 1) != nil {
+		task, number, ok := r.take(&core)
+		if !ok || number >= soloTasks && !core.begin(r.ctx) {
 			return
 		}
 		result := r.Work(r.ctx, task)
-		if queued {
-			cores.Release(1)
+		if !r.Brisk || time.Since(core.began) > turnTime {
+			core.end()
 		}
 		r.finish(number, result)
 	}
 }
 
-func (r *run[T, R]) take() (task T, number int, ok bool) {
-	r.nextMu.Lock()
+// A turn is a worker's hold on a core.
+type turn struct {
+	held  bool
+	began time.Time
+}
+
+func (t *turn) begin(ctx context.Context) bool {
+	if !t.held {
+		t.held = cores.Acquire(ctx, 1) == nil
+		t.began = time.Now()
+	}
+	return t.held
+}
+
+func (t *turn) end() {
+	if t.held {
+		t.held = false
+		cores.Release(1)
+	}
+}
+
+// take ends the turn before it waits for room, which may take another worker's getting a core.
+func (r *run[T, R]) take(core *turn) (task T, number int, ok bool) {
+	for tries := 0; !r.nextMu.TryLock(); tries++ {
+		if !core.held || tries == lockTries {
+			core.end()
+			r.nextMu.Lock()
+			break
+		}
+	}
 	defer r.nextMu.Unlock()
 	r.mu.Lock()
 	for r.issued-r.delivered >= len(r.ready) && r.ctx.Err() == nil {
+		core.end()
 		r.room.Wait()
 	}
 	r.mu.Unlock()

@@ -41,6 +41,7 @@ func TestConcurrentJobsDeliverInOrderAndAccountForEachResult(t *testing.T) {
 				delivered++
 				return result != 6*stopAt
 			}
+			job.Brisk = stopAt%2 == 0
 			job.Discard = func(int) { discarded++ }
 			err := job.Run(t.Context())
 			if err != nil || delivered != min(6*stopAt+1, 200) || int64(delivered+discarded) != worked.Load() || discarded > 4*Cores {

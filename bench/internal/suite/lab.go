@@ -113,11 +113,14 @@ func (l *lab) stopServers() error {
 }
 
 // warm is for each row anew, since some systems drop the pages that went unused for a minute.
-func (l *lab) warm() error {
-	if err := proc.Warm(l.withIndex.StateDir()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (l *lab) warm() error { return errors.Join(l.warmIndex(), proc.Warm(l.path)) }
+
+// warmIndex is for each trial anew: peers keep the corpus in use, but lookups touch little of an index.
+func (l *lab) warmIndex() error {
+	if err := proc.Warm(l.withIndex.StateDir()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return proc.Warm(l.path)
+	return nil
 }
 
 // chill, in a cold row, takes the corpus and its indexes out of memory. Servers go too, since

@@ -164,6 +164,11 @@ func (h *heat) due(r *runner) bool {
 
 // trial runs ours first, so that nothing stands between a change to the corpus and our search.
 func (h *heat) trial(ctx context.Context, trial int) error {
+	if h.lab != nil && !h.lab.cold {
+		if err := h.lab.warmIndex(); err != nil {
+			return err
+		}
+	}
 	if h.before != nil {
 		if err := h.before(trial); err != nil {
 			return err
