@@ -10,6 +10,7 @@ import (
 	"github.com/rapidread/rapidread/internal/match"
 	"github.com/rapidread/rapidread/internal/scan"
 	"github.com/rapidread/rapidread/internal/summary"
+	"github.com/rapidread/rapidread/internal/tuning"
 )
 
 // A piece is the lines of a task, and what the sink has gathered from them.
@@ -138,10 +139,34 @@ func (f *file) count(ctx context.Context, p *piece, limit int64) (n int64) {
 		defer m.Release()
 		return int64(m.Count(ctx, p.Body))
 	}
+	if limit == 0 && p.Long == nil && f.times != nil && len(f.Terms)+len(f.Also)+len(f.Without) == 0 {
+		return f.countPeriod(ctx, p)
+	}
+	return f.countEach(ctx, p, limit)
+}
+
+func (f *file) countEach(ctx context.Context, p *piece, limit int64) (n int64) {
 	for range f.selected(ctx, p) {
 		if n++; n == limit {
 			break
 		}
+	}
+	return n
+}
+
+// countPeriod counts the lines between two times. Finding the span of a run of lines is far cheaper
+// than timing each, and most runs lie wholly inside or outside.
+func (f *file) countPeriod(ctx context.Context, p *piece) (n int64) {
+	for at := 0; at < len(p.Body) && p.err == nil; {
+		end := scan.NextLine(p.Body, min(at+tuning.BlockBytes/4, len(p.Body)-1))
+		some := piece{Chunk: chunk.Chunk{Body: p.Body[at:end], Offset: p.Offset + int64(at)}}
+		switch span, _, _, inherits := f.times.format.SpanOf(some.Body); {
+		case !inherits && f.times.Covers(span):
+			n += some.Lines()
+		case inherits || f.times.Overlaps(span):
+			n += f.countEach(ctx, &some, 0)
+		}
+		at, p.err = end, some.err
 	}
 	return n
 }

@@ -98,6 +98,16 @@ func (c *Clock) Overlaps(s Span) bool {
 	return overlaps
 }
 
+// Covers is true only if s has Stamps, and Contains is true for every one.
+func (c *Clock) Covers(s Span) bool {
+	covers := !s.Empty()
+	c.resolveSpan(s, func(clocks, instants extent) {
+		covers = covers && c.clocks.holds(clocks.first) && c.clocks.holds(clocks.last) &&
+			c.instants.holds(instants.first) && c.instants.holds(instants.last)
+	})
+	return covers
+}
+
 // Bounds encloses the Instant of every Stamp in s. For an empty Span, earliest exceeds latest.
 func (c *Clock) Bounds(s Span) (earliest, latest int64) {
 	all := noExtent

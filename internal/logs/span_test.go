@@ -103,7 +103,7 @@ func checkSpanOf(t *testing.T, f Format, text []byte) (Span, []Stamp) {
 
 func TestASpanRulesOutNoLineInRange(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	kept, ruledOut := 0, 0
+	kept, ruledOut, covered := 0, 0, 0
 	for range 3000 {
 		next, some := timesNear(r), []writer{pick(r, writers...), pick(r, writers...), pick(r, writers...)}[:1+r.IntN(3)]
 		var span Span
@@ -124,7 +124,8 @@ func TestASpanRulesOutNoLineInRange(t *testing.T) {
 		clock := times.Clock(next())
 		earliest, latest := clock.Bounds(span)
 		for _, s := range stamps {
-			if at := clock.Instant(s); at < earliest || at > latest || clock.Contains(s) && !clock.Overlaps(span) {
+			if at := clock.Instant(s); at < earliest || at > latest || clock.Contains(s) && !clock.Overlaps(span) ||
+				!clock.Contains(s) && clock.Covers(span) {
 				t.Fatalf("%+v leaves out %+v, from %v to %v", span, s, since, until)
 			}
 			if clock.Contains(s) {
@@ -134,9 +135,12 @@ func TestASpanRulesOutNoLineInRange(t *testing.T) {
 		if !clock.Overlaps(span) && !span.Empty() {
 			ruledOut++
 		}
+		if clock.Covers(span) {
+			covered++
+		}
 	}
-	if kept < 500 || ruledOut < 500 {
-		t.Errorf("only %d lines were in range, and %d spans ruled out", kept, ruledOut)
+	if kept < 500 || ruledOut < 500 || covered < 20 {
+		t.Errorf("only %d lines were in range, %d spans ruled out and %d covered", kept, ruledOut, covered)
 	}
 }
 
