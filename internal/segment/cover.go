@@ -148,6 +148,11 @@ func (p Part) walk(w Walk, yield func(Extent) bool) error {
 	if runs.from, runs.to, err = p.blocksWithin(r, w.From, w.To); err != nil {
 		return err
 	}
+	if w.Wanted != nil && p.Count > groupBlocks {
+		if runs.groups, err = r.groupSpans(); err != nil {
+			return err
+		}
+	}
 	for {
 		first, last, ok := runs.next()
 		if runs.err != nil || !ok {
@@ -176,6 +181,7 @@ type runFinder struct {
 	Walk
 	reader   *pageReader
 	set      bitset
+	groups   []logs.Span // nil unless they are of use
 	from, to int
 	err      error
 }
@@ -189,12 +195,16 @@ func (f *runFinder) next() (first, last int, ok bool) {
 		if i < f.from || i >= f.to || f.err != nil || ok && i != first-1 && i != last+1 {
 			break
 		}
-		if f.Reverse {
-			f.to = i
-		} else {
-			f.from = i + 1
+		low, high, groupWanted := i, i+1, true
+		if f.groups != nil && !f.groups[i/groupBlocks].Empty() && !f.Wanted(f.groups[i/groupBlocks]) {
+			low, high, groupWanted = i-i%groupBlocks, i-i%groupBlocks+groupBlocks, false
 		}
-		if !f.wanted(i) {
+		if f.Reverse {
+			f.to = max(low, f.from)
+		} else {
+			f.from = min(high, f.to)
+		}
+		if !groupWanted || !f.wanted(i) {
 			continue
 		}
 		if !ok {
@@ -216,4 +226,32 @@ func (f *runFinder) wanted(i int) bool {
 	var block Block
 	block, f.err = f.reader.block(i, ahead)
 	return f.err == nil && f.Wanted(block.Span)
+}
+
+// groupBlocks is how many blocks a walk can rule out by one span.
+const groupBlocks = 32
+
+// groupSpans returns the joint span of each group of blocks, which is worked out once. It is empty
+// for a group in which some block has no time.
+func (r *pageReader) groupSpans() ([]logs.Span, error) {
+	s := r.segment
+	if known := s.groups.Load(); known != nil {
+		return *known, nil
+	}
+	groups := make([]logs.Span, (s.blocks+groupBlocks-1)/groupBlocks)
+	for g := range groups {
+		for i := g * groupBlocks; i < min((g+1)*groupBlocks, s.blocks); i++ {
+			block, err := r.block(i, spanReadAhead)
+			if err != nil {
+				return nil, err
+			}
+			if block.Span.Empty() {
+				groups[g] = logs.Span{}
+				break
+			}
+			groups[g].Merge(block.Span)
+		}
+	}
+	s.groups.Store(&groups)
+	return groups, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sort"
+	"sync/atomic"
 
 	"github.com/rapidread/rapidread/internal/logs"
 )
@@ -23,6 +24,7 @@ type Segment struct {
 	blocksAt int64
 	entries  []byte
 	matrices [classes]matrix
+	groups   atomic.Pointer[[]logs.Span] // see groupSpans
 }
 
 type matrix struct {
