@@ -129,13 +129,15 @@ func (f *file) scan(start lines.Position) (reached lines.Position, next step, er
 				number = p.task.number
 			}
 			last := p.AtEnd && !reverse
-			if p.Empty() {
+			switch {
+			case p.task.counted > 0:
+				reached = lines.Position{Offset: p.task.To}
+			case p.Empty():
 				return !last
-			}
-			if reverse {
+			case reverse:
 				number -= p.lines
 				p.first, reached, last = number, lines.Position{Offset: p.Offset, Number: number}, p.Offset == f.text.Start()
-			} else {
+			default:
 				p.first, number = number, number+p.lines
 				reached = lines.Position{Offset: p.Next(), Number: number}
 			}
@@ -153,7 +155,7 @@ func (f *file) scan(start lines.Position) (reached lines.Position, next step, er
 
 func (f *file) work(ctx context.Context, t task) *piece {
 	p := f.read(ctx, t)
-	if p.err != nil || p.Empty() {
+	if p.err != nil || p.Empty() && t.counted == 0 {
 		return p
 	}
 	if f.sink.gather(ctx, f, p); f.Mode == ModeLines {

@@ -39,6 +39,9 @@ type hit struct {
 
 func (f *file) read(ctx context.Context, t task) *piece {
 	p := &piece{task: t, buffer: chunk.NewBuffer()}
+	if t.counted > 0 {
+		return p
+	}
 	if p.Chunk, p.err = p.buffer.ReadText(ctx, f.text, t.Range); p.err == nil && p.Long != nil {
 		f.readTo.Store(p.Next())
 	}
@@ -134,12 +137,15 @@ func (f *file) head(h hit) ([]byte, error) {
 
 // count returns the number of the piece's selected lines, or limit if that is set and less.
 func (f *file) count(ctx context.Context, p *piece, limit int64) (n int64) {
+	if p.task.counted > 0 {
+		return p.task.counted
+	}
 	if limit == 0 && !f.timeLines && p.Long == nil {
 		m := f.pattern.Matcher()
 		defer m.Release()
 		return int64(m.Count(ctx, p.Body))
 	}
-	if limit == 0 && p.Long == nil && f.times != nil && len(f.Terms)+len(f.Also)+len(f.Without) == 0 {
+	if p.Long == nil && f.countsPeriod() {
 		return f.countPeriod(ctx, p)
 	}
 	return f.countEach(ctx, p, limit)
@@ -152,6 +158,11 @@ func (f *file) countEach(ctx context.Context, p *piece, limit int64) (n int64) {
 		}
 	}
 	return n
+}
+
+// countsPeriod reports whether the search asks only how many lines lie between two times.
+func (f *file) countsPeriod() bool {
+	return f.Mode != ModeLines && f.MaxPerFile == 0 && f.times != nil && f.period.Bounded() && len(f.Terms)+len(f.Also)+len(f.Without) == 0
 }
 
 // countPeriod counts the lines between two times. Finding the span of a run of lines is far cheaper

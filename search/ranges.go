@@ -16,6 +16,8 @@ type task struct {
 	// in reverse, at To.
 	opens  bool
 	number int64
+	// counted, if set, is the number of lines in the range, all of which the index says are selected.
+	counted int64
 }
 
 // extents yields the parts of the text that may hold a selected line, from a line start onwards
@@ -31,10 +33,10 @@ func (f *file) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 	return func(yield func(segment.Extent) bool) {
 		clipped := func(e segment.Extent) bool {
 			if e.Start.Offset < scope.Start.Offset {
-				e.Start = scope.Start
+				e.Start, e.Settled = scope.Start, false
 			}
 			if e.End.Offset > scope.End.Offset {
-				e.End = scope.End
+				e.End, e.Settled = scope.End, false
 			}
 			return e.Start.Offset >= e.End.Offset || yield(e)
 		}
@@ -48,6 +50,10 @@ func (f *file) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 			return
 		}
 		walk := segment.Walk{Filter: f.filter, Wanted: f.wantedTimes(), From: scope.Start.Offset, To: scope.End.Offset, Reverse: reverse}
+		if f.countsPeriod() {
+			// The head may hold lines from before the first time, which no span tells of.
+			walk.Settled = func(b segment.Block) bool { return b.Start.Offset >= f.times.timedFrom && f.times.Covers(b.Span) }
+		}
 		for e := range f.cover.Extents(walk) {
 			if !clipped(e) {
 				return
@@ -75,16 +81,22 @@ func (f *file) tasks(from lines.Position, reverse bool) iter.Seq[task] {
 	return func(yield func(task) bool) {
 		for e := range f.extents(from, reverse) {
 			grid := chunk.Grid{From: e.Start.Offset, To: e.End.Offset}
+			if e.Settled {
+				if !yield(task{Range: chunk.Range{From: grid.From, To: grid.To}, counted: e.End.Number - e.Start.Number}) {
+					return
+				}
+				continue
+			}
 			if reverse {
 				for i := grid.Len() - 1; i >= 0; i-- {
-					if !yield(task{grid.Range(i), i == grid.Len()-1, e.End.Number}) {
+					if !yield(task{Range: grid.Range(i), opens: i == grid.Len()-1, number: e.End.Number}) {
 						return
 					}
 				}
 				continue
 			}
 			for i := int64(0); i < grid.Len(); i = max(i+1, grid.Index(f.readTo.Load())) {
-				if !yield(task{grid.Range(i), i == 0, e.Start.Number}) {
+				if !yield(task{Range: grid.Range(i), opens: i == 0, number: e.Start.Number}) {
 					return
 				}
 			}

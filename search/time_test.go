@@ -124,6 +124,18 @@ func TestTimeRangeReadsOnlyItsBlocks(t *testing.T) {
 	}
 }
 
+func TestCountOfARangeReadsOnlyItsEnds(t *testing.T) {
+	w := newWorld(t, 0, 256)
+	w.write("a.log", "a banner\n"+string(texttest.Sample(3000)))
+	w.build("a.log")
+	for _, timeout := range []time.Duration{0, 1} {
+		got := w.all(w.indexed, search.Request{Path: "a.log", Since: "2026-03-01", Until: "2026-03-01 00:40", Mode: search.ModeCount, Timeout: timeout})
+		if *got.Total != 2400 || got.Stats.BytesScanned > 1000 {
+			t.Errorf("%d lines, %+v", *got.Total, got.Stats)
+		}
+	}
+}
+
 func TestTimeRangeOpensNoSmallFileOutsideIt(t *testing.T) {
 	w := newWorld(t, 0, 0)
 	for minute := range 10 {

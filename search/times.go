@@ -25,7 +25,8 @@ type lineTime struct {
 type fileTimes struct {
 	format logs.Format
 	*logs.Clock
-	first int64 // the instant of the first timed line, once a timeline has asked for it
+	// The instant and offset of the first timed line.
+	first, timedFrom int64
 
 	// The lines that start in (from, to] would inherit the same time. Remembering that keeps the
 	// look back linear, however long an entry is.
@@ -49,12 +50,12 @@ func (f *file) readTimes() error {
 		return err
 	}
 	f.times = &fileTimes{format: format, Clock: f.period.Clock(time.Unix(0, f.text.Stamp().MtimeNS))}
-	if _, ok := f.sink.(*timeline); !ok {
+	if _, ok := f.sink.(*timeline); !ok && !f.countsPeriod() {
 		return nil
 	}
 	for line, err := range lines.Forward(f, firstLine(f.text), logs.ParseBytes) {
 		if stamp, ok := format.Parse(line.Text); ok || err != nil {
-			f.times.first = f.times.Instant(stamp)
+			f.times.first, f.times.timedFrom = f.times.Instant(stamp), line.Start
 			return err
 		}
 	}

@@ -30,7 +30,10 @@ type Part struct {
 }
 
 // An Extent is the lines from Start up to End.
-type Extent struct{ Start, End lines.Position }
+type Extent struct {
+	Start, End lines.Position
+	Settled    bool // see Walk
+}
 
 // NewPart returns the part made of count blocks from first on, of which there is at least one.
 func NewPart(s *Segment, first, count int) (Part, error) {
@@ -49,7 +52,7 @@ func (r *pageReader) extent(first, last int) (Extent, error) {
 		return Extent{}, err
 	}
 	end, err := r.block(last, 0)
-	return Extent{start.Start, end.End()}, err
+	return Extent{Start: start.Start, End: end.End()}, err
 }
 
 // End returns where the cover ends, or false if it has no parts.
@@ -94,6 +97,8 @@ type Walk struct {
 	Filter *Filter
 	// Wanted, if set, rules out blocks by their times. It may become stricter during the walk.
 	Wanted func(logs.Span) bool
+	// Settled, if set as well, picks the wanted blocks that need not be read. They get extents of their own.
+	Settled func(Block) bool
 	// Only blocks that overlap the bytes [From, To) are of interest.
 	From, To int64
 	Reverse  bool
@@ -159,7 +164,7 @@ func (p Part) walk(w Walk, yield func(Extent) bool) error {
 			return runs.err
 		}
 		extent, err := r.extent(first, last)
-		if err != nil || !yield(extent) {
+		if extent.Settled = runs.settled; err != nil || !yield(extent) {
 			return err
 		}
 	}
@@ -182,6 +187,7 @@ type runFinder struct {
 	reader   *pageReader
 	set      bitset
 	groups   []logs.Span // nil unless they are of use
+	settled  bool        // of the last run
 	from, to int
 	err      error
 }
@@ -195,18 +201,21 @@ func (f *runFinder) next() (first, last int, ok bool) {
 		if i < f.from || i >= f.to || f.err != nil || ok && i != first-1 && i != last+1 {
 			break
 		}
-		low, high, groupWanted := i, i+1, true
+		low, high, wanted, settled := i, i+1, false, false
 		if f.groups != nil && !f.groups[i/groupBlocks].Empty() && !f.Wanted(f.groups[i/groupBlocks]) {
-			low, high, groupWanted = i-i%groupBlocks, i-i%groupBlocks+groupBlocks, false
+			low, high = i-i%groupBlocks, i-i%groupBlocks+groupBlocks
+		} else if wanted, settled = f.judge(i); wanted && ok && settled != f.settled {
+			break
 		}
 		if f.Reverse {
 			f.to = max(low, f.from)
 		} else {
 			f.from = min(high, f.to)
 		}
-		if !groupWanted || !f.wanted(i) {
+		if !wanted {
 			continue
 		}
+		f.settled = settled
 		if !ok {
 			first, last, ok = i, i, true
 		}
@@ -215,9 +224,9 @@ func (f *runFinder) next() (first, last int, ok bool) {
 	return first, last, ok
 }
 
-func (f *runFinder) wanted(i int) bool {
+func (f *runFinder) judge(i int) (wanted, settled bool) {
 	if f.Wanted == nil {
-		return true
+		return true, false
 	}
 	ahead := spanReadAhead
 	if f.Reverse {
@@ -225,7 +234,8 @@ func (f *runFinder) wanted(i int) bool {
 	}
 	var block Block
 	block, f.err = f.reader.block(i, ahead)
-	return f.err == nil && f.Wanted(block.Span)
+	wanted = f.err == nil && f.Wanted(block.Span)
+	return wanted, wanted && f.Settled != nil && f.Settled(block)
 }
 
 // groupBlocks is how many blocks a walk can rule out by one span.
