@@ -58,6 +58,13 @@ func buildUntilKilled(state string) {
 	}
 }
 
+func rounds(full int) int {
+	if testing.Short() {
+		return full / 4
+	}
+	return full
+}
+
 func TestKilledBuilds(t *testing.T) {
 	s := newSite(t)
 	writeMixed("tree")
@@ -66,7 +73,7 @@ func TestKilledBuilds(t *testing.T) {
 	began := time.Now()
 	s.build("tree")
 	rng, buildTime, states := rand.New(rand.NewPCG(1, 2)), min(time.Since(began), 20*time.Millisecond), map[string]int{}
-	for kill := range 200 {
+	for kill := range rounds(200) {
 		builder := exec.Command(must.Get(os.Executable()))
 		builder.Env, builder.Stderr = append(os.Environ(), builderVariable+"="+s.state), os.Stderr
 		started := must.Get(builder.StdoutPipe())
@@ -119,7 +126,7 @@ func TestDamagedIndexes(t *testing.T) {
 		sound[path] = must.Get(os.ReadFile(path))
 	}
 	rng := rand.New(rand.NewPCG(3, 4))
-	for round := range 1000 {
+	for round := range rounds(1000) {
 		store := must.Get(index.Open(index.Options{StateDir: s.state}))
 		if round%2 == 0 { // the damage comes while the index is open
 			s.findsLine(store, "tree", rng.IntN(mixedLines))

@@ -20,6 +20,9 @@ var seeds = flag.Uint64("seeds", 2, "how many seeds each property test tries for
 func forEachWorld(t *testing.T, blockSizes []int, test func(*world)) {
 	for _, blockBytes := range blockSizes {
 		for seed := range *seeds {
+			if testing.Short() && seed > 0 {
+				break
+			}
 			t.Run(fmt.Sprintf("block=%d,seed=%d", blockBytes, seed), func(t *testing.T) {
 				t.Cleanup(scan.SetVectorized(seed%2 == 0))
 				test(newWorld(t, seed, blockBytes))
