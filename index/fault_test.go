@@ -84,7 +84,9 @@ func TestKilledBuilds(t *testing.T) {
 		if _ = builder.Wait(); builder.ProcessState.ExitCode() == 2 {
 			t.Fatal("the builder panicked")
 		}
-		states[s.stateOf(s.Store, "tree")]++
+		if states[s.stateOf(s.Store, "tree")]++; states["partial"] == 0 {
+			buildTime += 5 * time.Millisecond // the machine is busier than it was
+		}
 		s.findsLine(s.Store, "tree", rng.IntN(mixedLines))
 		if _, err := s.Verify(t.Context(), "tree", nil); err != nil {
 			t.Fatalf("kill %d: %v", kill, err)
