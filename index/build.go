@@ -2,11 +2,11 @@ package index
 
 import (
 	"context"
-	"os"
 
 	"github.com/rapidread/rapidread/internal/osfile"
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/tree"
+	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 // A build brings the index of one file, or those of one tree, up to date.
@@ -65,7 +65,7 @@ func (b *build) run(ctx context.Context, work func() error) error {
 
 // path returns no snapshot for a file.
 func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
-	if !isDir(path) {
+	if !workspace.IsDir(path) {
 		return tree.Snapshot{}, b.file(ctx, func() (*osfile.File, error) { return osfile.Open(path) }, true)
 	}
 	snapshot, err := walk(ctx, path)
@@ -73,9 +73,4 @@ func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
 		return snapshot, err
 	}
 	return snapshot, b.tree(ctx, nil, snapshot)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

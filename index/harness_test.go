@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rapidread/rapidread/index"
 	"github.com/rapidread/rapidread/internal/must"
 	"github.com/rapidread/rapidread/internal/text/texttest"
@@ -23,15 +21,7 @@ func TestMain(m *testing.M) {
 	if state := os.Getenv(builderVariable); state != "" {
 		buildUntilKilled(state)
 	}
-	home := must.Get(os.MkdirTemp("", "home"))
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
-		check(os.Setenv(name, home))
-	}
-	check(os.Unsetenv("RR_STATE_DIR"))
-	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
-		check(os.RemoveAll(home))
-		os.Exit(status)
-	}))
+	must.RunIsolated(m)
 }
 
 func check(err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/source"
 	"github.com/rapidread/rapidread/internal/tree"
+	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 // A Status says how much of a file or directory is indexed, as it is now.
@@ -38,7 +39,7 @@ func (s *Store) Status(ctx context.Context, path string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	if !isDir(path) {
+	if !workspace.IsDir(path) {
 		return s.fileStatus(ctx, path)
 	}
 	snapshot, err := walk(ctx, path)

@@ -12,6 +12,7 @@ import (
 	"github.com/rapidread/rapidread/internal/segment"
 	"github.com/rapidread/rapidread/internal/source"
 	"github.com/rapidread/rapidread/internal/tree"
+	"github.com/rapidread/rapidread/internal/workspace"
 )
 
 // Verify checks every byte of the indexes that serve a file or directory, and compares every
@@ -23,7 +24,7 @@ func (s *Store) Verify(ctx context.Context, path string, progress func(done, tot
 		return Status{}, err
 	}
 	v := &verification{Store: s, pace: pace{progress: progress}}
-	if isDir(path) {
+	if workspace.IsDir(path) {
 		err = v.tree(ctx, path)
 	} else {
 		err = v.file(ctx, path)

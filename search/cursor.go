@@ -157,7 +157,7 @@ func (r *run) readCursor() error {
 		return err
 	}
 	given := r.Request
-	r.resumed, r.FromLine = true, 0
+	r.FromLine = 0
 	name := token.Name()
 	r.Path, r.spelling, r.inTree = name.Abs, name.Spelling, token.Bool()
 	r.readQuery(token)

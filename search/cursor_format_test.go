@@ -28,7 +28,7 @@ func fullRun() *run {
 		Mode: ModeLines, Order: OrderTime, Regex: true, WholeWord: true, ObeyIgnored: true, Records: true,
 		ContextBefore: 1, ContextAfter: 2, MaxPerFile: 3,
 	}
-	r.now, r.resumed, r.inTree = time.Unix(1772377200, 0), true, true
+	r.now, r.inTree = time.Unix(1772377200, 0), true
 	r.at = position{within, "b/app.log", cursor.Mark{ID: osfile.ID{Dev: 4, Ino: 5}, Offset: 600, MtimeNS: 7}, 8, 9}
 	r.shown.position = position{stage: after, rel: "a.log"}
 	r.spelling, r.names, r.slot, r.passed = "shop", 18, "b/a.log", []osfile.ID{{Dev: 19, Ino: 20}}

@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rapidread/rapidread/index"
 	"github.com/rapidread/rapidread/internal/lines"
 	"github.com/rapidread/rapidread/internal/must"
@@ -26,15 +24,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	home := must.Get(os.MkdirTemp("", "home"))
-	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
-		check(os.Setenv(name, home))
-	}
-	check(os.Unsetenv("RR_STATE_DIR"))
-	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
-		check(os.RemoveAll(home))
-		os.Exit(status)
-	}))
+	must.RunIsolated(m)
 }
 
 func check(err error) {

@@ -51,7 +51,6 @@ type run struct {
 
 	// state is where the search starts, and then where its next page does.
 	state
-	resumed           bool
 	hasMore, timedOut bool
 }
 
@@ -132,7 +131,7 @@ func (r *run) sourceOptions() source.Options {
 
 // openTarget returns no text for a directory.
 func (r *run) openTarget() (*source.Text, error) {
-	if r.resumed && !r.inTree {
+	if r.Cursor != "" && !r.inTree {
 		return r.reopenOnly()
 	}
 	f, target, err := r.Workspace.OpenPath(r.Path)

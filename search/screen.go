@@ -146,7 +146,6 @@ func (s *selection) screenFile(ctx context.Context, v *verdict, o *tree.Opener, 
 	if v.needsScan = f.path != ""; v.needsScan { // it has moved
 		return nil
 	}
-	f.path = e.Name // for a message that nobody sees
 	if v.binary = f.text.Binary(); v.binary {
 		return nil
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"math"
 	"sync"
@@ -45,7 +46,7 @@ func (f *file) readTimes() error {
 	case fault.HintOf(err) == fault.Time && !f.needsTimes():
 		return nil
 	case fault.HintOf(err) == fault.Time:
-		return fault.New(fault.Time, "%s: %v", f.name(), err)
+		return fault.New(fault.Time, "%s: %v", cmp.Or(f.path, f.text.Path()), err)
 	case err != nil:
 		return err
 	}

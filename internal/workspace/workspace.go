@@ -73,7 +73,7 @@ func (c Config) rootNames() ([]string, error) {
 	names := slices.Clone(c.Roots)
 	switch env := strings.TrimSpace(c.Env); {
 	case len(names) > 0:
-	case isDir(env): // one path, even if it holds a list's punctuation
+	case IsDir(env): // one path, even if it holds a list's punctuation
 		names = []string{env}
 	case strings.HasPrefix(env, "["):
 		if err := json.Unmarshal([]byte(env), &names); err != nil {
@@ -103,7 +103,7 @@ func namedRoot(what, name string) (place, error) {
 	if err != nil {
 		return place{}, fault.New(fault.HintOf(fault.FromOS(name, err)), "cannot use %s as the %s: %v; name a directory that exists", name, what, err)
 	}
-	if !isDir(root.real) {
+	if !IsDir(root.real) {
 		return place{}, fault.New(fault.Argument, "the %s %s is not a directory; name the directory that holds it", what, name)
 	}
 	if Protected(root.real) {
@@ -112,7 +112,8 @@ func namedRoot(what, name string) (place, error) {
 	return root, nil
 }
 
-func isDir(path string) bool {
+// IsDir reports whether path leads to a directory.
+func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
