@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -8,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/rapidread/rapidread/index"
-	"github.com/rapidread/rapidread/internal/must"
+	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/search"
 )
 
@@ -16,7 +17,9 @@ func Example() {
 	ctx, dir := context.Background(), must.Get(os.MkdirTemp("", "example"))
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "app.log")
-	write(path, logText(0, 10_000))
+	if err := os.WriteFile(path, bytes.Repeat([]byte("2026-03-01 14:04:58 INFO served\n"), 10_000), 0o600); err != nil {
+		log.Panic(err)
+	}
 
 	store, err := index.Open(index.Options{StateDir: dir})
 	if err != nil {

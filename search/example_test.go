@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rapidread/rapidread/internal/must"
+	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/search"
 )
 
@@ -62,4 +62,10 @@ func ExampleEngine_Summarize() {
 	}
 	fmt.Println(summary.Lines, summary.Levels, summary.Patterns[0].Count)
 	// Output: 4 map[ERROR:1 INFO:3] 3
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
 }

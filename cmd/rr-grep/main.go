@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rapidread/rapidread/internal/grep"
+	"github.com/rapidread/rapidread/internal/cli/grep"
 )
 
 func main() { os.Exit(grep.Main()) }

@@ -19,8 +19,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rapidread/rapidread/internal/indexer"
-	"github.com/rapidread/rapidread/internal/text/texttest"
+	"github.com/rapidread/rapidread/internal/cli/indexer"
+	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
 func TestMain(m *testing.M) {

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rapidread/rapidread/internal/indexer"
+	"github.com/rapidread/rapidread/internal/cli/indexer"
 )
 
 func main() { os.Exit(indexer.Main()) }

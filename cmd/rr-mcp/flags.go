@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rapidread/rapidread/internal/glob"
-	"github.com/rapidread/rapidread/internal/mcpserver"
-	"github.com/rapidread/rapidread/internal/mcpserver/tools"
-	"github.com/rapidread/rapidread/internal/readconfig"
+	"github.com/rapidread/rapidread/internal/files/glob"
+	"github.com/rapidread/rapidread/internal/mcp/readconfig"
+	"github.com/rapidread/rapidread/internal/mcp/tools"
+	"github.com/rapidread/rapidread/internal/mcp/transport"
 )
 
 const (
@@ -24,13 +24,13 @@ const (
 
 var (
 	transports = []string{"stdio", "sse", "http"}
-	namings    = []string{string(mcpserver.NamesAuto), string(mcpserver.NamesDotted), string(mcpserver.NamesUnderscore)}
+	namings    = []string{string(transport.NamesAuto), string(transport.NamesDotted), string(transport.NamesUnderscore)}
 )
 
 type flags struct {
 	transport, toolNames     string
 	config, rootDir, workDir string
-	http                     mcpserver.HTTPOptions
+	http                     transport.HTTPOptions
 	tools                    tools.Options
 }
 

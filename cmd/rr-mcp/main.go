@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rapidread/rapidread/internal/hook"
-	"github.com/rapidread/rapidread/internal/mcpserver"
-	"github.com/rapidread/rapidread/internal/mcpserver/tools"
-	"github.com/rapidread/rapidread/internal/parallel"
-	"github.com/rapidread/rapidread/internal/version"
+	"github.com/rapidread/rapidread/internal/base/parallel"
+	"github.com/rapidread/rapidread/internal/base/version"
+	"github.com/rapidread/rapidread/internal/mcp/hook"
+	"github.com/rapidread/rapidread/internal/mcp/tools"
+	"github.com/rapidread/rapidread/internal/mcp/transport"
 )
 
 const (
@@ -97,7 +97,7 @@ func serve(cmd *cobra.Command, f *flags) error {
 		return err
 	}
 	defer set.Close()
-	server := mcpserver.New(set, mcpserver.Naming(f.toolNames), log)
+	server := transport.New(set, transport.Naming(f.toolNames), log)
 	if f.transport == "stdio" {
 		return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 	}

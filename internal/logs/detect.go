@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 // SampleBytes is how much of a text's head Detect looks at.

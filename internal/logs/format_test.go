@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 var sampleMtime = time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC)

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 // dateEvidence gathers what a sample's all-numeric dates reveal of their order. The calendar

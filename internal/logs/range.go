@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 // A Range selects times from since, included, to until, excluded. The zero Range selects all,

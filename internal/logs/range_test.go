@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 var sampleNow = time.Date(2026, 3, 1, 14, 5, 0, 0, time.UTC)

@@ -6,7 +6,7 @@ import (
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone database
 
-	"github.com/rapidread/rapidread/internal/fault"
+	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
 // A zone converts between a place's clock and instants.

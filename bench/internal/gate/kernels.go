@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/bench/internal/corpus"
-	"github.com/rapidread/rapidread/internal/match"
-	"github.com/rapidread/rapidread/internal/scan"
+	"github.com/rapidread/rapidread/internal/base/scan"
+	"github.com/rapidread/rapidread/internal/query/match"
 )
 
 const (

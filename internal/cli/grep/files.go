@@ -1,0 +1,113 @@
+package grep
+
+import (
+	"context"
+	"os"
+
+	"github.com/rapidread/rapidread/internal/cli/sieve"
+	search "github.com/rapidread/rapidread/internal/engine"
+	index "github.com/rapidread/rapidread/internal/store"
+)
+
+// A fileSearcher is opened on first use, which a search of standard input never makes.
+type fileSearcher struct {
+	store  *index.Store
+	engine *search.Engine
+	// results is the file that standard output was redirected to. Searching it would repeat them.
+	results os.FileInfo
+}
+
+func (f *fileSearcher) open(o *options, std streams) (err error) {
+	if f.engine != nil {
+		return nil
+	}
+	if file, ok := std.out.Writer.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			f.results = info
+		}
+	}
+	if !o.noIndex && f.store == nil {
+		if f.store, err = index.Open(index.Options{StateDir: o.stateDir}); err != nil {
+			return err
+		}
+	}
+	f.engine, err = search.New(search.Options{Index: f.store})
+	return err
+}
+
+func (f *fileSearcher) close() {
+	if f.engine != nil {
+		f.engine.Close()
+	}
+	if f.store != nil {
+		f.store.Close()
+	}
+}
+
+func (f *fileSearcher) holdsResults(path string) bool {
+	if f.results == nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && os.SameFile(info, f.results)
+}
+
+// searchFiles searches a regular file or a directory.
+func (r *runner) searchFiles(ctx context.Context, t target) error {
+	if err := r.files.open(r.options, r.std); err != nil {
+		return err
+	}
+	request, answer := r.request, r.countFiles
+	request.Path = t.name()
+	if r.wantsLines() {
+		answer = r.streamFiles
+	} else if r.mode == modeSummary {
+		answer = r.summarizeFiles
+	}
+	report, err := answer(ctx, request, t.speller())
+	if err == nil {
+		r.account(t, *report)
+	}
+	return err
+}
+
+func (r *runner) streamFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
+	defer r.end()
+	current, hidden := "", false
+	return r.files.engine.Stream(ctx, request, func(line search.Line) bool {
+		if line.Path != current {
+			if current, hidden = line.Path, r.files.holdsResults(line.Path); !hidden {
+				r.begin(spell(current))
+			}
+		}
+		return hidden || r.showLine(sieve.Line{
+			Number: line.Number, Offset: line.Offset, Text: line.Text, Context: line.Context, Partial: line.Partial,
+		})
+	})
+}
+
+func (r *runner) countFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
+	request.Mode, request.MaxMatches = search.ModeFiles, noLimit
+	result, err := r.files.engine.Search(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range result.Files {
+		r.showCount(spell(file.Path), file.Count)
+	}
+	return &result.Report, nil
+}
+
+func (r *runner) summarizeFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
+	found, err := r.files.engine.Summarize(ctx, request, search.SummaryOptions{MaxPatterns: int(r.maxPatterns), Field: r.field})
+	if err != nil {
+		return nil, err
+	}
+	for _, patterns := range [][]search.Pattern{found.Patterns, found.Rare} {
+		for i := range patterns {
+			patterns[i].Path = spell(patterns[i].Path)
+		}
+	}
+	r.showSummary(request.Path, found.Overview)
+	return &found.Report, nil
+}

@@ -1,0 +1,217 @@
+package grep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/cli/grep/output"
+	"github.com/rapidread/rapidread/internal/cli/sieve"
+	"github.com/rapidread/rapidread/internal/cli/terminal"
+	"github.com/rapidread/rapidread/internal/content/text"
+	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/summary"
+	"github.com/rapidread/rapidread/internal/query/match"
+)
+
+// noLimit stands for any number of files or lines, and can still be added to.
+const noLimit = math.MaxInt >> 1
+
+// A runner is one run of the command.
+type runner struct {
+	*options
+	std     streams
+	out     *output.Buffer
+	printer output.Printer
+
+	request search.Request // for files
+	query   sieve.Query    // for streams
+	files   fileSearcher
+
+	totals     output.Totals
+	unselected int64 // files that globs left out
+	printing   bool  // the printer is between Begin and End
+	summaries  int
+	doubtful   string // a pattern that may be a mistyped path
+}
+
+// run searches each path in turn. An error is one that no path could get past.
+func run(ctx context.Context, o *options, args []string, std streams) (status int, err error) {
+	if o.mode == modeTypeList {
+		return exitMatch, listTypes(std.out)
+	}
+	began := time.Now()
+	r := &runner{options: o, std: std, out: output.NewBuffer(std.out, std.out.Interactive || o.lineBuffered)}
+	r.totals = output.Totals{Complete: true, Skipped: map[string]int64{}}
+	patterns, paths, err := o.split(args, std.in)
+	if err == nil {
+		err = r.prepare(patterns, began)
+	}
+	if err == nil && slices.Contains(paths, "") {
+		err = errors.New("a path is empty; write . for the current directory")
+	}
+	if err != nil || o.none {
+		return exitNoMatch, err
+	}
+	targets := targetsOf(paths, std.piped && !slices.Contains(o.patternFiles, stdinArgument))
+	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
+		r.doubtful = patterns[0]
+	}
+	r.choosePrinter(targets)
+	defer r.files.close()
+	for i := 0; i < len(targets) && !r.finished(); i++ {
+		r.search(ctx, targets[i])
+	}
+	r.totals.Elapsed, r.totals.Index = time.Since(began), cmp.Or(r.totals.Index, "none")
+	return r.finish()
+}
+
+// prepare checks all that does not depend on a path, so that a mistake is reported once.
+func (r *runner) prepare(patterns []string, now time.Time) error {
+	if err := r.check(); err != nil {
+		return err
+	}
+	spec, err := r.spec(patterns)
+	if err != nil {
+		return err
+	}
+	r.query = sieve.Query{Max: int64(r.maxCount), Modified: now}
+	if r.mode == modeLines && !r.quiet {
+		r.query.Before, r.query.After = int(r.before), int(r.after)
+	}
+	if r.mode == modeFiles && !r.stats || r.quiet {
+		r.query.Max = 1
+	}
+	if r.query.Pattern, err = match.Compile(spec); err != nil {
+		return err
+	}
+	if r.query.Times, err = logs.ParseRange(r.since, r.until, r.timezone, now); err != nil {
+		return err
+	}
+	if _, err := text.CheckEncoding(r.encoding); err != nil {
+		return err
+	}
+	r.request = search.Request{
+		Terms: spec.Terms, Without: spec.Without, Regex: spec.Regex, CaseSensitive: spec.CaseSensitive, WholeWord: spec.WholeWord,
+		Since: r.since, Until: r.until, Timezone: r.timezone, IncludeIgnored: r.noIgnore, Encoding: r.encoding,
+		ContextBefore: r.query.Before, ContextAfter: r.query.After, MaxPerFile: int(r.query.Max),
+	}
+	r.request.Patterns, r.request.Excludes, err = r.selection()
+	return err
+}
+
+func (r *runner) useColor() bool {
+	return r.color == "always" || r.color == "auto" && r.std.out.WantsColor() && !r.vimgrep
+}
+
+func (r *runner) choosePrinter(targets []target) {
+	var find output.Finder
+	if len(r.request.Terms) > 0 {
+		find = r.query.Pattern.Spans
+	} else if r.mode == modeCountMatches {
+		r.mode = modeCount
+	}
+	if r.json {
+		r.printer = output.JSON(r.out, find)
+		return
+	}
+	screen := r.std.out.Interactive
+	paths := r.paths.or(len(targets) > 1 || targets[0].isDir() || r.vimgrep)
+	r.printer = output.Text(r.out, output.Layout{
+		Paths: paths, Heading: r.heading.or(screen), Null: r.null,
+		Numbers: r.numbers.or(paths || r.column || screen && targets[0].path != stdinArgument),
+		Columns: r.column, Offsets: r.offsets, Separators: r.query.Before+r.query.After > 0,
+		EachMatch: (r.onlyMatching || r.vimgrep) && find != nil, OnlyMatching: r.onlyMatching, MaxColumns: int(r.maxColumns),
+		Counts: r.mode != modeFiles, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
+		Color: r.useColor(), Escape: screen,
+	}, find)
+}
+
+// finished reports whether further searching could change nothing.
+func (r *runner) finished() bool { return r.out.Err() != nil || r.quiet && r.totals.MatchedLines > 0 }
+
+func (r *runner) search(ctx context.Context, t target) {
+	var err error
+	if t.isStream() {
+		err = r.searchStream(ctx, t)
+	} else {
+		err = r.searchFiles(ctx, t)
+	}
+	if err != nil {
+		r.fail("%s", naming(t.name(), err))
+	}
+}
+
+// showLine prints a line of the file that the last call of begin named.
+func (r *runner) showLine(line sieve.Line) (more bool) {
+	if !line.Context && (!line.Partial || r.quiet) {
+		r.totals.MatchedLines++
+	}
+	if !r.quiet {
+		r.printer.Line(line)
+	}
+	return !r.finished()
+}
+
+func (r *runner) begin(path string) {
+	r.end()
+	r.totals.FilesMatched++
+	if r.printing = !r.quiet; r.printing {
+		r.printer.Begin(path)
+	}
+}
+
+func (r *runner) end() {
+	if r.printing {
+		r.printer.End()
+	}
+	r.printing = false
+}
+
+// wantsLines reports whether the selected lines themselves are needed, rather than their number.
+func (r *runner) wantsLines() bool {
+	return r.mode == modeLines || r.mode == modeCountMatches || r.quiet
+}
+
+func (r *runner) showCount(path string, count int64) {
+	if count > 0 {
+		r.totals.MatchedLines += count
+		r.totals.FilesMatched++
+		r.printer.File(path, count)
+	}
+}
+
+func (r *runner) showSummary(path string, report summary.Report) {
+	r.totals.MatchedLines += report.Lines
+	output.Summary(r.out, output.SummaryLayout{
+		Width: r.std.out.Width, Clip: r.std.out.Interactive, Color: r.useColor(), Field: r.field, JSON: r.json, Follows: r.summaries > 0,
+	}, path, report)
+	r.summaries++
+	r.out.Flush()
+}
+
+func (r *runner) finish() (status int, err error) {
+	if !r.finished() {
+		r.explainNoMatch()
+	}
+	if r.stats || !r.quiet && r.mode != modeSummary {
+		r.printer.Finish(r.totals)
+	}
+	r.out.Flush()
+	switch err := r.out.Err(); {
+	case err != nil && !terminal.ReaderLeft(err):
+		return exitTrouble, fmt.Errorf("cannot write the results: %w", err)
+	case err != nil || r.finished():
+		return exitMatch, nil
+	case !r.totals.Complete:
+		return exitTrouble, nil
+	case r.totals.MatchedLines == 0:
+		return exitNoMatch, nil
+	}
+	return exitMatch, nil
+}

@@ -1,0 +1,230 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/files/osfile"
+)
+
+// A copy holds a file's decoded text in blocks that can be read one by one.
+//
+//	copy    = block* table trailer
+//	block   = S2 block of the text, checksum
+//	table   = u64*                 where each block starts, and then the table
+//	trailer = format damage fields checksum magic
+//	format  = text.Format.String()
+//	damage  = what was wrong with the archive, or nothing
+//	fields  = textBytes:u64 storedBytes:u64 blockBytes:u32 binary:u8 len(format):u8 len(damage):u16
+//	magic   = "rrcopy" version:u16
+//
+// Numbers are little-endian. Every block but the last holds blockBytes of text, and none is empty.
+// A checksum is the 64-bit XXH3 of what precedes it in its block or trailer. A block's is seeded
+// with its number, so it also vouches for the two entries of the table that led to it. Opening a
+// copy takes one read, and a block two, whatever the size.
+const (
+	copyMagic = "rrcopy\x01\x00"
+
+	entryBytes        = 8
+	maxDamageBytes    = 512
+	maxTrailerBytes   = 1 << 10
+	maxCopyBlockBytes = 1 << 20
+)
+
+type trailerFields struct {
+	TextBytes, StoredBytes int64
+	BlockBytes             uint32
+	Binary                 bool
+	FormatBytes            uint8
+	DamageBytes            uint16
+}
+
+var (
+	errBadCopy    = errors.New("unusable copy") // wraps every cause
+	errBadTrailer = errors.New("it is cut off, damaged or of another version")
+	errOtherFile  = errors.New("it is of another file")
+)
+
+func badCopy(path string, cause error) error {
+	// The cause is only quoted: it must not pass for a failure of the user's file.
+	return fmt.Errorf("%w %s: %s", errBadCopy, path, cause.Error())
+}
+
+// A Copy names a stored copy.
+type Copy struct {
+	Path   string
+	Format text.Format
+	// OnFailure, if set, is told at most once for each Text that the copy is unusable. The Text
+	// then decodes the file itself.
+	OnFailure func(error)
+}
+
+// A CopyFinder knows the stored copies. It is asked about every file that is not plain, and
+// vouches that the copy is of this version of f, under this override: "" or a canonical name.
+type CopyFinder interface {
+	FindCopy(f *osfile.File, encoding string) (Copy, bool)
+}
+
+type copyReader struct {
+	ending
+	format      text.Format
+	binary      bool
+	storedBytes int64
+	blockBytes  int64
+	table       int64 // where it starts
+
+	file      *osfile.File
+	window    window
+	onFailure func(error)
+	failed    atomic.Bool
+}
+
+// findCopy returns nil unless there is a usable copy. For an archive, guessed lacks the encoding.
+func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.Format) *copyReader {
+	if finder == nil {
+		return nil
+	}
+	found, ok := finder.FindCopy(f, override)
+	if !ok || found.Format.Compression != guessed.Compression || guessed.Encoding != "" && found.Format != guessed {
+		return nil
+	}
+	c, err := openCopy(found.Path)
+	if err == nil && (c.format != found.Format || c.storedBytes != f.Stamp().Size) {
+		c.close()
+		err = badCopy(found.Path, errOtherFile)
+	}
+	if err != nil {
+		if found.OnFailure != nil {
+			found.OnFailure(err)
+		}
+		return nil
+	}
+	c.onFailure = found.OnFailure
+	return c
+}
+
+func openCopy(path string) (*copyReader, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, badCopy(path, err)
+	}
+	file, err := osfile.Open(absolute)
+	if err != nil {
+		return nil, badCopy(path, err)
+	}
+	c := &copyReader{file: file, window: window{limit: copyWindowBlocks}}
+	if err := c.readTrailer(); err != nil {
+		c.close()
+		return nil, badCopy(path, err)
+	}
+	return c, nil
+}
+
+func (c *copyReader) readTrailer() error {
+	fileBytes := c.file.Stamp().Size
+	tail := make([]byte, min(fileBytes, maxTrailerBytes))
+	if _, err := c.file.ReadAt(tail, fileBytes-int64(len(tail))); err != nil {
+		return err
+	}
+	var fields trailerFields
+	rest, ok := bytes.CutSuffix(tail, []byte(copyMagic))
+	sumAt := len(rest) - checksumBytes
+	fieldsAt := sumAt - binary.Size(fields)
+	if !ok || fieldsAt < 0 {
+		return errBadTrailer
+	}
+	if _, err := binary.Decode(rest[fieldsAt:], binary.LittleEndian, &fields); err != nil {
+		return err
+	}
+	damageAt := fieldsAt - int(fields.DamageBytes)
+	start := damageAt - int(fields.FormatBytes)
+	if start < 0 || xxh3.Hash(rest[start:sumAt]) != binary.LittleEndian.Uint64(rest[sumAt:]) {
+		return errBadTrailer
+	}
+	c.ending = ending{size: fields.TextBytes, damage: string(rest[damageAt:fieldsAt])}
+	c.binary, c.storedBytes, c.blockBytes = fields.Binary, fields.StoredBytes, int64(fields.BlockBytes)
+	if c.size < 0 || c.size > limits.DecodedBytes || c.blockBytes == 0 || c.blockBytes > maxCopyBlockBytes {
+		return errBadTrailer
+	}
+	if c.table = fileBytes - int64(len(tail)-start) - (c.blocks()+1)*entryBytes; c.table < 0 {
+		return errBadTrailer
+	}
+	var err error
+	c.format, err = text.ParseFormat(string(rest[start:damageAt]))
+	return err
+}
+
+func (c *copyReader) blocks() int64 { return (c.size + c.blockBytes - 1) / c.blockBytes }
+
+// read reads no further than the end of the block that off lies in, which must exist.
+func (c *copyReader) read(p []byte, off int64) (int, error) {
+	number, within := off/c.blockBytes, off%c.blockBytes
+	if n, ok := c.window.read(number, p, within); ok {
+		return n, nil
+	}
+	length := min(c.blockBytes, c.size-number*c.blockBytes)
+	if within == 0 && int64(len(p)) >= length {
+		return int(length), c.readBlock(number, p[:length])
+	}
+	b := newBlock(number, length)
+	if err := c.readBlock(number, b.data); err != nil {
+		b.release()
+		return 0, err
+	}
+	defer c.window.add(b)
+	return b.copyTo(p, within), nil
+}
+
+// readBlock fills text, which has the block's length.
+func (c *copyReader) readBlock(number int64, text []byte) error {
+	var entries [2 * entryBytes]byte
+	if _, err := c.file.ReadAt(entries[:], c.table+number*entryBytes); err != nil {
+		return err
+	}
+	from, to := binary.LittleEndian.Uint64(entries[:]), binary.LittleEndian.Uint64(entries[entryBytes:])
+	n, err := unpack(c.file, int64(from), int64(to), number, text)
+	if err == nil && n != len(text) || errors.Is(err, io.EOF) {
+		return errBadBlock
+	}
+	return err
+}
+
+func (c *copyReader) fail(cause error) {
+	if !c.failed.Swap(true) && c.onFailure != nil {
+		c.onFailure(badCopy(c.file.Path(), cause))
+	}
+}
+
+func (c *copyReader) close() {
+	c.window.clear()
+	_ = c.file.Close() // it was only read
+}
+
+// VerifyCopy reads all of a copy. It fails if the copy is unusable, or with the error of ctx.
+func VerifyCopy(ctx context.Context, path string) error {
+	c, err := openCopy(path)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	text := make([]byte, c.blockBytes)
+	for number := range c.blocks() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := c.readBlock(number, text[:min(c.blockBytes, c.size-number*c.blockBytes)]); err != nil {
+			return badCopy(path, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/files/osfile"
+)
+
+// An ending is what is known of a text once it has been decoded to its end.
+type ending struct {
+	size   int64
+	damage string
+}
+
+// A decoder turns a stored file into blocks, from the first on. After an error it is useless.
+type decoder struct {
+	input   storedReader
+	archive *text.Decompressor
+	text    io.Reader
+	next    int64   // the number of the next block
+	end     *ending // set with the last block
+}
+
+// decodedBlocks counts the work of all decoders, for tests and benchmarks.
+var decodedBlocks atomic.Int64
+
+func newDecoder(ctx context.Context, f *osfile.File, format text.Format) *decoder {
+	d := &decoder{input: storedReader{ctx: ctx, file: f}}
+	d.archive = text.Decompress(&d.input, format.Compression)
+	if format.Encoding != "" {
+		d.text = text.Decode(d.archive, format)
+	}
+	return d
+}
+
+// completeGuess looks into an archive whose encoding is not known yet. It precedes any block.
+func (d *decoder) completeGuess(guess text.Guess, override string) (text.Guess, error) {
+	head := new(bytes.Buffer)
+	if _, err := head.ReadFrom(io.LimitReader(d.archive, text.UnpackedHeadBytes)); err != nil {
+		return guess, err
+	}
+	guess = text.GuessUnpacked(guess, head.Bytes(), override)
+	d.text = text.Decode(io.MultiReader(head, d.archive), guess.Format)
+	return guess, nil
+}
+
+// nextBlock returns a block that the caller must release. The last may be empty.
+func (d *decoder) nextBlock() (*block, error) {
+	b := newBlock(d.next, blockBytes)
+	d.input.fruitless = 0
+	n, err := io.ReadFull(d.text, b.data)
+	b.data = b.data[:n]
+	size := d.next*blockBytes + int64(n)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		d.end, err = &ending{size, d.archive.Damage()}, nil
+	}
+	if err == nil {
+		err = text.CheckSize(d.input.file.Path(), d.input.file.Stamp().Size, size)
+	}
+	if err != nil {
+		b.release()
+		return nil, err
+	}
+	d.next++
+	decodedBlocks.Add(1)
+	return b, nil
+}
+
+// maxFruitlessBytes is the input after which a block is given up if its context has ended. Callers
+// stop between blocks, where no work is lost, but an archive can hold gigabytes of nothing.
+const maxFruitlessBytes = 4 << 20
+
+// A storedReader reads through whichever handle the decoder's present user has open.
+type storedReader struct {
+	ctx       context.Context
+	file      *osfile.File
+	offset    int64
+	fruitless int
+}
+
+func (r *storedReader) Read(p []byte) (int, error) {
+	if r.fruitless > maxFruitlessBytes && r.ctx.Err() != nil {
+		return 0, r.ctx.Err()
+	}
+	n, err := r.file.ReadAt(p, r.offset)
+	r.offset, r.fruitless = r.offset+int64(n), r.fruitless+n
+	return n, err
+}

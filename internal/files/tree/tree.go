@@ -1,0 +1,91 @@
+// Package tree takes snapshots of directory trees, and keeps them up to date cheaply.
+//
+// A snapshot is immutable, so it may be used from any goroutine for any length of time. Behind it
+// stands a mirror: one mutable node for each directory. Bringing a mirror up to date takes three
+// steps, and a first walk, a sweep and a notified edit differ only in how much the first marks:
+//
+//  1. Mark what may have changed: single names, or a node as stale with all below it.
+//  2. Visit the marked nodes, top down and in parallel. A mark is cleared only by a completed
+//     visit, so a cancelled walk keeps its progress and the next one finishes it.
+//  3. Publish, bottom up, a new Dir for each node that differs, and for its ancestors.
+package tree
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/files/workspace"
+)
+
+// A Kind is the type of a directory entry.
+type Kind uint8
+
+// Special covers pipes, sockets and devices.
+const (
+	File Kind = iota
+	Directory
+	Symlink
+	Special
+)
+
+// An Entry is one name in a directory. Version-control and index directories have none.
+type Entry struct {
+	Name  string
+	Stamp osfile.Stamp // of a File, even an ignored one
+	Dir   *Dir         // of a Directory, unless it is ignored
+	// Target is where a Symlink leads, or "" if it is broken or loops. One that leads out of the
+	// workspace has a Target whether or not that exists.
+	Target string
+	Kind   Kind
+	// Ignored is set if an ignore file hides the entry.
+	Ignored bool
+	// Unreadable marks a Directory that could not be listed or is its own ancestor, and, as a File,
+	// a name that could not be examined.
+	Unreadable bool
+}
+
+// A Dir is one version of a directory. A Cache returns the same *Dir for as long as nothing in or
+// below it changes.
+type Dir struct {
+	Entries    []Entry // sorted by name, bytewise
+	Unreadable bool
+	Memo       atomic.Value // free for the index's use
+}
+
+// Options say what a snapshot holds.
+type Options struct {
+	IncludeIgnored bool // read no ignore files
+}
+
+// A Snapshot is a directory and all that is below it.
+type Snapshot struct {
+	Root string
+	Dir  *Dir
+	// rootIgnored is set if rules above Root hide it. It was then walked without them.
+	rootIgnored bool
+}
+
+// Walk takes one snapshot of root, a path without links.
+func Walk(ctx context.Context, ws *workspace.Workspace, root string, opt Options) (Snapshot, error) {
+	if err := admit(ws, root); err != nil {
+		return Snapshot{}, err
+	}
+	return newMirror(ws.Whole(), root, opt, nil).snapshot(ctx, "")
+}
+
+// admit applies the caller's own boundary. Mirrors work within the whole workspace, so that all
+// tools share them.
+func admit(ws *workspace.Workspace, root string) error {
+	if ws.Contains(root) {
+		return nil
+	}
+	_, refusal := ws.OpenDir(root)
+	return refusal
+}
+
+func find(entries []Entry, name string) (int, bool) {
+	return slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+}

@@ -1,0 +1,239 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/files/ignore"
+)
+
+// pollEvery is how many names are examined between looks at the context: a millisecond's worth.
+const pollEvery = 512
+
+// A visitor brings nodes up to date, one at a time. It finds out all it needs before it changes a
+// node, so a visit that is cancelled leaves no trace.
+type visitor struct {
+	ctx    context.Context
+	cursor cursor
+	buffer []byte // for the system's directory records
+
+	// What the visit under way has found.
+	listing            // the names to examine
+	found      []Entry // those of them that exist
+	restless   []string
+	repository bool
+	merged     []Entry
+}
+
+// A listing holds names in one directory.
+type listing struct {
+	names []string
+	dirs  []string // those known to be directories, of which there is no more to find out
+}
+
+func (l *listing) reset() { l.names, l.dirs = l.names[:0], l.dirs[:0] }
+
+func (l *listing) add(name string, isDir bool) {
+	if l.names = append(l.names, name); isDir {
+		l.dirs = append(l.dirs, name)
+	}
+}
+
+// sort also drops repeats: a name may be marked twice, or listed twice while it is being renamed.
+func (l *listing) sort() {
+	slices.Sort(l.names)
+	slices.Sort(l.dirs)
+	l.names, l.dirs = slices.Compact(l.names), slices.Compact(l.dirs)
+}
+
+var visitors = sync.Pool{New: func() any { return &visitor{buffer: make([]byte, 32<<10)} }}
+
+func newVisitor(ctx context.Context, base dirHandle) *visitor {
+	v := visitors.Get().(*visitor)
+	v.ctx, v.cursor = ctx, cursor{base: base}
+	return v
+}
+
+func (v *visitor) release() {
+	v.cursor.leave()
+	v.ctx = nil
+	visitors.Put(v)
+}
+
+// visit clears n's marks and marks its children as need be. It fails only if the context ended.
+func (v *visitor) visit(n *node) error {
+	if err := v.ctx.Err(); err != nil || !n.marked() {
+		return err
+	}
+	dir, err := v.cursor.moveTo(n.rel())
+	if err == nil && !n.stale {
+		err = v.visitTouched(n, dir)
+	}
+	if err == nil && n.stale {
+		err = v.visitAll(n, dir)
+	}
+	if err != nil {
+		if v.ctx.Err() != nil {
+			return v.ctx.Err()
+		}
+		v.giveUp(n, err)
+	}
+	return nil
+}
+
+// visitTouched examines the names that were marked. If the rules have changed, n becomes stale.
+func (v *visitor) visitTouched(n *node, dir dirHandle) error {
+	v.reset()
+	v.names, v.repository = append(v.names, n.touched...), n.repository
+	v.sort()
+	if err := v.examine(n, dir); err != nil {
+		return err
+	}
+	n.settled = false
+	if v.repository != n.repository || v.readLevel(n, dir, n.level) != n.level {
+		n.stale = true
+		return nil
+	}
+	v.commit(n)
+	return nil
+}
+
+// errCycle is the reason not to enter a directory for the second time on one path.
+var errCycle = errors.New("the directory is its own ancestor")
+
+func (v *visitor) visitAll(n *node, dir dirHandle) error {
+	stamp, err := dir.stamp()
+	if err != nil {
+		return err
+	}
+	if n.repeatsAncestor(stamp.ID) {
+		return errCycle
+	}
+	if n.parent != nil && n.parent.stamp.Dev == stamp.Dev {
+		n.local = n.parent.local
+	} else {
+		n.local = dir.local()
+	}
+	if !n.local {
+		n.mirror.watcher.remove(n)
+	} else if n.mirror.watcher.add(n, dir) {
+		// Look only now, so that no change falls between the look and the watch.
+		if stamp, err = dir.stamp(); err != nil {
+			return err
+		}
+	}
+	settled := n.local && stamp.Unsettled(time.Now()) == 0
+	n.settled = n.settled && stamp == n.stamp
+	n.stamp = stamp
+	if err := v.list(n, dir); err != nil {
+		return err
+	}
+	if err := v.examine(n, dir); err != nil {
+		return err
+	}
+	n.level = v.readLevel(n, dir, ignore.Level{})
+	n.scope = n.inherited().Enter(n.path, n.level)
+	n.settled, n.unreadable = settled, false
+	v.commit(n)
+	return nil
+}
+
+// list sets v.names to all the names in dir, asking the system only if they may have changed.
+func (v *visitor) list(n *node, dir dirHandle) error {
+	v.reset()
+	v.repository = n.settled && n.repository
+	if n.settled {
+		for i := range n.entries {
+			v.add(n.entries[i].Name, n.entries[i].Kind == Directory)
+		}
+		return nil
+	}
+	err := dir.list(&v.listing, v.buffer)
+	if !n.local { // a server's listing may be cached, and its types out of date
+		v.dirs = v.dirs[:0]
+	}
+	v.sort()
+	return err
+}
+
+// examine looks at each of v.names.
+func (v *visitor) examine(n *node, dir dirHandle) error {
+	v.found, v.restless = v.found[:0], v.restless[:0]
+	dirs := v.dirs
+	for i, name := range v.names {
+		if i%pollEvery == pollEvery-1 && v.ctx.Err() != nil {
+			return v.ctx.Err()
+		}
+		info, err := entryInfo{kind: Directory}, error(nil)
+		if len(dirs) > 0 && dirs[0] == name {
+			dirs = dirs[1:]
+		} else {
+			info, err = dir.lstat(name)
+		}
+		missing := err != nil && errors.Is(err, fs.ErrNotExist)
+		if name == ignore.GitDir {
+			v.repository = !missing
+			continue
+		}
+		if missing || info.kind == Directory && n.omits(name) {
+			continue
+		}
+		v.found = append(v.found, Entry{Name: name, Kind: info.kind, Stamp: info.stamp, Unreadable: err != nil})
+		if n.watch != 0 && info.kind == File && (err != nil || info.hardLinked || n.mirror.watcher.mounted(dir, name)) {
+			v.restless = append(v.restless, name)
+		}
+	}
+	return nil
+}
+
+// omits reports whether the subdirectory name belongs to version control or to an index.
+func (n *node) omits(name string) bool {
+	switch name {
+	case ".hg", ".svn", ".bzr", ".jj", ".sl", "_darcs":
+		return true
+	}
+	return n.children[name] == nil && !n.mirror.ws.Contains(filepath.FromSlash(n.pathOf(name)))
+}
+
+// readLevel returns level with those of the directory's ignore files read that were examined.
+func (v *visitor) readLevel(n *node, dir dirHandle, level ignore.Level) ignore.Level {
+	if n.mirror.opt.IncludeIgnored {
+		return level
+	}
+	read := func(name string, rules **ignore.Rules, previous *ignore.Rules) {
+		if _, examined := slices.BinarySearch(v.names, name); !examined {
+			return
+		}
+		*rules = nil
+		if i, ok := find(v.found, name); !ok || v.found[i].Kind != File {
+			return
+		}
+		if file, err := dir.open(name, n.pathOf(name)); err == nil {
+			*rules = ignore.Read(file, previous)
+		} else if n.watch != 0 { // nothing will announce that descriptors are to be had again
+			v.restless = append(v.restless, name)
+		}
+	}
+	if v.repository || n.inherited().InWorkTree() {
+		read(ignore.GitFile, &level.Git, n.level.Git)
+	}
+	read(ignore.PlainFile, &level.Plain, n.level.Plain)
+	if v.repository && !level.Repository {
+		level.Repository, level.Exclude = true, ignore.ReadExclude(filepath.FromSlash(n.path), n.level.Exclude)
+	}
+	return level
+}
+
+// giveUp empties a directory that could not be read. Left unwatched, it is tried again each time.
+func (v *visitor) giveUp(n *node, cause error) {
+	n.mirror.watcher.remove(n)
+	n.stale, n.settled, n.level = true, false, ignore.Level{}
+	n.unreadable = !vanished(cause)
+	v.found, v.restless, v.repository = v.found[:0], v.restless[:0], false
+	v.commit(n)
+}

@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+)
+
+// listBatch is how many entries are read at a time.
+const listBatch = 1024
+
+// Listed is one entry of a directory. A link is described, not followed.
+type Listed struct {
+	Name, Type string // Type is "file", "dir", "symlink" or "other"
+	Size       int64
+	Modified   time.Time
+}
+
+// List returns the first limit entries of a directory whose names sort after after, in memory
+// proportional to limit.
+func (w *Workspace) List(t Target, after string, limit int) (entries []Listed, more bool, err error) {
+	if !t.IsDir {
+		return nil, false, fault.New(fault.NotFile, "%s is not a directory; read it, or list the directory that holds it", t.Abs)
+	}
+	dir, err := w.OpenDir(t.Real)
+	if err != nil {
+		return nil, false, err
+	}
+	defer dir.Close()
+	found, err := w.firstEntries(dir, t.Real, after, limit+1)
+	if err != nil {
+		return nil, false, fault.FromOS(t.Abs, err)
+	}
+	for _, entry := range found[:min(limit, len(found))] {
+		size, modified, err := measure(dir, entry)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // one deleted just now is listed bare
+			return nil, false, fault.FromOS(t.Abs, err)
+		}
+		entries = append(entries, Listed{entry.Name(), typeName(entry.Type()), size, modified})
+	}
+	return entries, len(found) > limit, nil
+}
+
+func (w *Workspace) firstEntries(dir *os.File, path, after string, limit int) ([]fs.DirEntry, error) {
+	var found []fs.DirEntry
+	for {
+		batch, err := dir.ReadDir(listBatch)
+		done := errors.Is(err, io.EOF)
+		if err != nil && !done {
+			return nil, err
+		}
+		for _, entry := range batch {
+			if entry.Name() > after && (!entry.IsDir() || !w.hides(filepath.Join(path, entry.Name()))) {
+				found = append(found, entry)
+			}
+		}
+		if done || len(found)/2 > limit {
+			slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+			found = found[:min(limit, len(found))]
+		}
+		if done {
+			return found, nil
+		}
+	}
+}
+
+func typeName(mode fs.FileMode) string {
+	switch {
+	case mode.IsRegular():
+		return "file"
+	case mode.IsDir():
+		return "dir"
+	case mode&fs.ModeSymlink != 0:
+		return "symlink"
+	}
+	return "other"
+}

@@ -1,0 +1,46 @@
+package tools
+
+import index "github.com/rapidread/rapidread/internal/store"
+
+var indexTool = declare("rr.index",
+	"Show or build the index of a file or directory. Rarely needed: large ones are indexed in the background, "+
+		"and an index changes only speed, never answers.",
+	(*call).index)
+
+type indexArgs struct {
+	Path   string `arg:"path" default:"."`
+	Action string `arg:"action" default:"status" enum:"status|build"`
+	Wait   bool   `arg:"wait" doc:"Return when the build is done"`
+}
+
+type indexResult struct {
+	Path    string `json:"path"`
+	AbsPath string `json:"abs_path"`
+	index.Status
+}
+
+// index is never admitted, since that would pause the very build that it waits for.
+func (c *call) index(a *indexArgs) (indexResult, error) {
+	target, err := c.files.Resolve(a.Path)
+	if err != nil {
+		return indexResult{}, err
+	}
+	result := indexResult{Path: a.Path, AbsPath: target.Abs}
+	if a.Action == "build" && !a.Wait {
+		if err := c.store.Start(target.Real); err != nil {
+			return result, err
+		}
+	}
+	if a.Action == "status" || !a.Wait {
+		result.Status, err = c.store.Status(c.ctx, target.Real)
+		if err != nil || !a.Wait || result.State != "building" {
+			return result, err
+		}
+	}
+	result.Status, err = c.store.Build(c.ctx, target.Real, func(done, total int64) {
+		if c.progress != nil {
+			c.progress(done, total)
+		}
+	})
+	return result, err
+}

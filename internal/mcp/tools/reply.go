@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/lines"
+)
+
+const (
+	// leastBudget is where fit gives up.
+	leastBudget = 128
+	// messageBytes is enough for any message that doesn't echo an absurd argument.
+	messageBytes = 4096
+	// pooledBytes is the largest buffer worth keeping.
+	pooledBytes = 256 << 10
+
+	okMember = `"ok":true,`
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// encode returns an object's JSON, with lead before its members.
+func encode[R any](lead string, object R) (string, error) {
+	b := buffers.Get().(*bytes.Buffer)
+	defer func() {
+		if b.Cap() <= pooledBytes {
+			buffers.Put(b)
+		}
+	}()
+	b.Reset()
+	encoder := json.NewEncoder(b)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(object); err != nil {
+		return "", err
+	}
+	return "{" + lead + string(b.Bytes()[len("{"):b.Len()-len("\n")]), nil
+}
+
+// fit encodes a result within the server's cap. Each tool aims at c.budget, and nearly always hits
+// it at once; one item that is all escapes may take another try with less.
+func fit[R any](c *call, produce func() (R, error)) (string, error) {
+	for {
+		result, err := produce()
+		if err != nil {
+			return "", err
+		}
+		text, err := encode(okMember, result)
+		if err != nil || len(text) <= c.opt.MaxResponseBytes {
+			return text, err
+		}
+		if c.budget /= 2; c.budget < leastBudget {
+			return "", fault.New(fault.TooLarge, "even the smallest result takes %d bytes, and --max-response-bytes is %d; shorten the query or path, or raise that flag",
+				len(text), c.opt.MaxResponseBytes)
+		}
+	}
+}
+
+// room returns what is left of the budget beside fields bytes of fixed fields and these strings.
+func (c *call) room(fields int, texts ...string) int {
+	for _, s := range texts {
+		fields += lines.JSONLen([]byte(s))
+	}
+	return max(c.budget-len(okMember)-fields, 1)
+}
+
+// shorten cuts the middle out of s until it takes at most most bytes as JSON, since a message
+// begins with its cause and ends with its remedy.
+func shorten(s string, most int) string {
+	short := s
+	for keep := min(most, len(s)) / 2; lines.JSONLen([]byte(short)) > most && keep > 0; keep = keep * 7 / 8 {
+		short = strings.ToValidUTF8(s[:keep]+"…"+s[len(s)-keep:], "")
+	}
+	return short
+}
+
+type failure struct {
+	Error   string     `json:"error"`
+	Hint    fault.Hint `json:"reason_hint"`
+	Message string     `json:"message"`
+	Context struct {
+		Tool string `json:"tool"`
+		*change
+	} `json:"context"`
+}
+
+type change struct {
+	ExpectedSize    int64 `json:"expected_size"`
+	ActualSize      int64 `json:"actual_size"`
+	ExpectedMtimeNS int64 `json:"expected_mtime_ns"`
+	ActualMtimeNS   int64 `json:"actual_mtime_ns"`
+}
+
+// failureFields bounds all of a failure but its message.
+const failureFields = 320
+
+func failureText(tool string, err error, budget int) string {
+	f := failure{Hint: fault.ReadFailed, Message: err.Error()}
+	f.Context.Tool = tool
+	switch known, ok := errors.AsType[*fault.Error](err); {
+	case ok:
+		f.Hint = known.Hint
+		if c := known.Change; c != nil {
+			f.Context.change = &change{c.ExpectedSize, c.ActualSize, c.ExpectedMtimeNS, c.ActualMtimeNS}
+		}
+	case errors.Is(err, context.Canceled):
+		f.Message = "the call was cancelled before it finished; repeat it if its result is still wanted"
+	default:
+		f.Message += "; try the call again"
+	}
+	f.Error, f.Message = f.Hint.Kind(), shorten(f.Message, min(budget-failureFields, messageBytes))
+	text, _ := encode(`"ok":false,`, f) // strings and integers always encode
+	return text
+}

@@ -1,0 +1,185 @@
+package tools
+
+import (
+	"strconv"
+
+	search "github.com/rapidread/rapidread/internal/engine"
+)
+
+var searchTool = declare("rr.search",
+	"Find lines in a directory tree or a file of any size, like grep but indexed and always fresh. "+
+		"Leave out query to get all lines between since and until. If has_more, call again with cursor.",
+	(*call).search)
+
+type searchArgs struct {
+	filterArgs
+	Mode          string `arg:"mode" default:"lines" enum:"lines|files|count"`
+	Order         string `arg:"order" default:"path" enum:"path|time" doc:"time merges all logs into one timeline"`
+	Reverse       bool   `arg:"reverse" doc:"Newest first"`
+	ContextBefore int    `arg:"context_before"`
+	ContextAfter  int    `arg:"context_after"`
+	Records       bool   `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
+	MaxMatches    int    `arg:"max_matches" default:"30" max:"1000"`
+	Cursor        string `arg:"cursor"`
+	lineArgs
+}
+
+type searchResult struct {
+	Path string `json:"path,omitempty"`
+	*search.Result
+}
+
+// echoed returns the path to show. A cursor holds its own, so the default would mislead.
+func echoed(path, cursor string) string {
+	if cursor != "" && path == "." {
+		return ""
+	}
+	return path
+}
+
+const pathField = len(`"path":"",`)
+
+// recordLines stands for the unknown length of a record, when setting memory aside.
+const recordLines = 100
+
+func (c *call) search(a *searchArgs) (searchResult, error) {
+	if a.Cursor == "" && !a.bounded() {
+		if err := requireQuery(a.Query); err != nil {
+			return searchResult{}, err
+		}
+	}
+	r, err := c.request(&a.filterArgs)
+	if err != nil {
+		return searchResult{}, err
+	}
+	r.Mode, r.Order, r.Reverse, r.Cursor = search.Mode(a.Mode), search.Order(a.Order), a.Reverse, a.Cursor
+	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
+	r.MaxMatches, r.MaxResultBytes = a.MaxMatches, c.room(pathField, a.Path)
+	page, err := c.find(r, a.lineArgs)
+	return searchResult{echoed(a.Path, a.Cursor), page}, err
+}
+
+// find admits and runs one page of a search.
+func (c *call) find(r search.Request, a lineArgs) (*search.Result, error) {
+	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
+	rows := 1 + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
+	if r.Records {
+		rows += recordLines
+	}
+	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
+		return nil, err
+	}
+	page, err := c.engine.Search(c.ctx, r)
+	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
+	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
+		if m := &page.Matches[0]; m.StartLine == m.EndLine {
+			m.Excerpt, m.StartLine, m.EndLine = "", 0, 0
+		}
+	}
+	return page, err
+}
+
+var searchThenPageTool = declare("rr.search_then_page",
+	"Find text in one file of any size, with numbered lines around each match. "+
+		"If has_more, call again with from_line set to next_from_line.",
+	(*call).searchThenPage)
+
+type searchThenPageArgs struct {
+	Path          string  `arg:"path,required"`
+	Query         *string `arg:"query,required"`
+	FromLine      int64   `arg:"from_line" default:"1" min:"1"`
+	ContextBefore int     `arg:"context_before" default:"2"`
+	ContextAfter  int     `arg:"context_after" default:"6"`
+	MaxMatches    int     `arg:"max_matches" default:"5" max:"100"`
+	CaseSensitive bool    `arg:"case_sensitive"`
+	Regex         bool    `arg:"regex"`
+	timeoutArg
+	lineArgs
+}
+
+type searchThenPageResult struct {
+	Path            string       `json:"path"`
+	AbsPath         string       `json:"abs_path"`
+	Query           string       `json:"query"`
+	FromLine        int64        `json:"from_line"`
+	NextFromLine    int64        `json:"next_from_line"`
+	MatchesReturned int          `json:"matches_returned"`
+	HasMore         bool         `json:"has_more"`
+	MtimeNS         int64        `json:"mtime_ns"`
+	Matches         []excerpt    `json:"matches"`
+	Complete        bool         `json:"complete"`
+	Stats           search.Stats `json:"stats"`
+	Encoding        string       `json:"encoding,omitempty"`
+	Notice          string       `json:"notice,omitempty"`
+}
+
+type excerpt struct {
+	MatchLine int64  `json:"match_line"`
+	StartLine int64  `json:"start_line"`
+	EndLine   int64  `json:"end_line"`
+	Excerpt   string `json:"excerpt"`
+}
+
+// pagingFields bounds the fields that a searchThenPageResult has and a search.Result lacks.
+const pagingFields = 100
+
+func (c *call) searchThenPage(a *searchThenPageArgs) (*searchThenPageResult, error) {
+	if err := requireQuery(a.Query); err != nil {
+		return nil, err
+	}
+	echo := shorten(*a.Query, c.budget/8)
+	page, err := c.find(search.Request{
+		Path: a.Path, Terms: terms(a.Query), Regex: a.Regex, CaseSensitive: a.CaseSensitive, FromLine: a.FromLine,
+		ContextBefore: a.ContextBefore, ContextAfter: a.ContextAfter, MaxMatches: a.MaxMatches,
+		MaxResultBytes: c.room(pagingFields, a.Path, echo), Timeout: a.timeout(), Workspace: c.files,
+	}, a.lineArgs)
+	if err != nil {
+		return nil, err
+	}
+	result := &searchThenPageResult{
+		Path: a.Path, AbsPath: page.AbsPath, Query: echo, FromLine: a.FromLine, NextFromLine: page.NextLine,
+		MatchesReturned: len(page.Matches), HasMore: page.HasMore, MtimeNS: page.MtimeNS,
+		Matches: make([]excerpt, len(page.Matches)), Complete: page.Complete, Stats: page.Stats,
+		Encoding: page.Encoding, Notice: page.Notice,
+	}
+	for i, m := range page.Matches {
+		result.Matches[i] = excerpt{m.Line, m.StartLine, m.EndLine, m.Excerpt}
+		if m.Excerpt == "" {
+			result.Matches[i] = excerpt{m.Line, m.Line, m.Line, row(m)}
+		}
+	}
+	return result, nil
+}
+
+// row returns a match as NUMBER|text.
+func row(m search.Match) string { return strconv.FormatInt(m.Line, 10) + "|" + m.Text }
+
+var summarizeTool = declare("rr.summarize",
+	"Start here with an unfamiliar log or directory of logs: counts by level, a histogram over time, and the most frequent "+
+		"and the rarest message templates, each with a real line. Takes the filters of rr.search.",
+	(*call).summarize)
+
+type summarizeArgs struct {
+	filterArgs
+	MaxPatterns int    `arg:"max_patterns" default:"20" max:"1000"`
+	Field       string `arg:"field" doc:"A JSON or key=value name whose values to count"`
+	lineArgs
+}
+
+type summarizeResult struct {
+	Path string `json:"path"`
+	*search.Summary
+}
+
+func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
+	r, err := c.request(&a.filterArgs)
+	if err == nil {
+		err = c.admit(summarizing, summaryBytes)
+	}
+	if err != nil {
+		return summarizeResult{}, err
+	}
+	r.Encoding, r.MaxLineBytes, r.MaxResultBytes = a.Encoding, c.lineBytes(a.lineArgs), c.room(pathField, a.Path)
+	summary, err := c.engine.Summarize(c.ctx, r, search.SummaryOptions{MaxPatterns: a.MaxPatterns, Field: a.Field})
+	return summarizeResult{a.Path, summary}, err
+}

@@ -1,0 +1,182 @@
+// Package tools declares the server's tools and runs calls to them. It takes arguments as JSON
+// and returns results as JSON, and knows nothing of the protocol that carries them.
+package tools
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/mcp/args"
+	pager "github.com/rapidread/rapidread/internal/read"
+	index "github.com/rapidread/rapidread/internal/store"
+)
+
+// Instructions tell a model which tool to pick.
+const Instructions = `Rapidread reads and searches files of any size, and whole directory trees, in small pages. ` +
+	`It needs no set-up, always sees the latest writes, and reads compressed and non-UTF-8 files as text. It never changes a file.
+Search first and read second: never page through a large file to find something.
+- Find text in a tree or a file: rr.search. In one file, with the lines around each match: rr.search_then_page.
+- Don't yet know what to look for in a log: rr.summarize, narrowed with since and until. Then rr.search with records for whole stack traces.
+- Known lines or times: rr.read_lines. The end of a log: rr.read_tail. Lines as they arrive: rr.follow.
+- The rest of a clipped line, or binary data: rr.read_bytes. A whole file in order: rr.make_cursor, then rr.read_next.
+- A small file or a directory listing: read.
+If has_more is true or complete is false, you have not seen everything: continue with cursor or next_from_line. Heed notice and skipped.`
+
+// MinResponseBytes is the least Options.MaxResponseBytes that leaves room for a result's fields.
+const MinResponseBytes = 1024
+
+// Options configure a Set. Every number must be positive.
+type Options struct {
+	Workspace workspace.Config
+	Index     index.Options
+	Watch     bool
+
+	MaxResponseBytes int
+
+	// The read tool's settings.
+	MaxReadLines, MaxSearchResults int
+	DefaultPattern                 string
+
+	Log *slog.Logger
+}
+
+// A Set is all the tools and the state that they share. It is safe for concurrent use.
+type Set struct {
+	opt       Options
+	files     *workspace.Workspace
+	readFiles *workspace.Workspace // the narrower one of the read tool
+	store     *index.Store
+	pager     *pager.Pager
+	engine    *search.Engine
+	lanes     lanes
+}
+
+// Open prepares the tools. It reads none of the workspace's files.
+func Open(opt Options) (_ *Set, err error) {
+	s := &Set{opt: opt, lanes: newLanes()}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if s.store, err = index.Open(opt.Index); err != nil {
+		return nil, err
+	}
+	opt.Workspace.Hidden = []string{s.store.Dir()}
+	if s.files, err = workspace.New(opt.Workspace); err != nil {
+		return nil, err
+	}
+	s.readFiles = s.files.ForRead()
+	if s.pager, err = pager.New(pager.Options{Index: s.store}); err != nil {
+		return nil, err
+	}
+	if s.engine, err = search.New(search.Options{Index: s.store, Pager: s.pager, Watch: opt.Watch}); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close stops background work and frees the watches.
+func (s *Set) Close() {
+	if s.engine != nil {
+		s.engine.Close()
+	}
+	if s.pager != nil {
+		s.pager.Close()
+	}
+	if s.store != nil {
+		if err := s.store.Close(); err != nil {
+			s.opt.Log.Warn("cannot close the index", "error", err)
+		}
+	}
+}
+
+// A Tool is what a client is told of one.
+type Tool struct {
+	Name, Description, Schema string
+
+	run func(c *call, arguments string) (string, error)
+}
+
+// declare makes a tool of a function whose argument struct yields both schema and parser.
+func declare[A, R any](name, description string, handle func(*call, *A) (R, error)) Tool {
+	spec := args.Declare[A]()
+	run := func(c *call, arguments string) (string, error) {
+		a, err := spec.Parse(arguments)
+		if err != nil {
+			return "", err
+		}
+		return fit(c, func() (R, error) { return handle(c, a) })
+	}
+	return Tool{Name: name, Description: description, Schema: spec.Schema(), run: run}
+}
+
+var all = []Tool{
+	statTool, readBytesTool, makeCursorTool, readNextTool, readLinesTool, readTailTool, followTool,
+	searchThenPageTool, searchTool, summarizeTool, readTool, indexTool,
+}
+
+// List returns every tool.
+func (s *Set) List() []Tool { return all }
+
+// A Call asks for one tool to be run.
+type Call struct {
+	Name      string // with its dot
+	Arguments string // valid JSON, or ""
+	// Progress, if set, is told how far a long call has come.
+	Progress func(done, total int64)
+}
+
+// A Reply is the outcome of a Call.
+type Reply struct {
+	Text   string // one compact JSON object
+	Failed bool
+
+	ticket ticket
+}
+
+// Release lets other calls use the memory set aside for this one. Call it once the text is sent.
+func (r *Reply) Release() { r.ticket.release() }
+
+// A call is a Call in progress.
+type call struct {
+	*Set
+	ctx      context.Context
+	progress func(done, total int64)
+	budget   int // the bytes that the result may take
+	ticket   ticket
+	resume   func() // lets background builds go on
+}
+
+// Call runs a tool. Every failure, a panic included, becomes a Reply.
+func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
+	c := &call{Set: s, ctx: ctx, progress: request.Progress, budget: s.opt.MaxResponseBytes}
+	var err error
+	defer func() {
+		if c.resume != nil {
+			c.resume()
+		}
+		if cause := recover(); cause != nil {
+			// The value itself might hold a file's content.
+			s.opt.Log.Error("tool panicked", "tool", request.Name, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			err = fault.New(fault.ReadFailed, "internal error; try the call again, and report it with the server's log")
+		}
+		if err != nil {
+			reply = Reply{Text: failureText(request.Name, err, s.opt.MaxResponseBytes), Failed: true}
+		}
+		reply.ticket = c.ticket
+	}()
+	for i := range all {
+		if all[i].Name == request.Name {
+			reply.Text, err = all[i].run(c, request.Arguments)
+			return reply
+		}
+	}
+	err = fault.New(fault.Argument, "there is no tool %q; list the tools", request.Name)
+	return reply
+}

@@ -1,0 +1,90 @@
+package tools
+
+import (
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/base/limits"
+	search "github.com/rapidread/rapidread/internal/engine"
+)
+
+type encodingArg struct {
+	Encoding string `arg:"encoding" doc:"Overrides the guess"`
+}
+
+// lineArgs belong to every tool that returns lines.
+type lineArgs struct {
+	MaxLineBytes int `arg:"max_line_bytes" default:"2000" doc:"Longer lines are clipped"`
+	encodingArg
+}
+
+// lineBytes keeps one line within the budget.
+func (c *call) lineBytes(a lineArgs) int { return min(a.MaxLineBytes, c.budget) }
+
+type timeArgs struct {
+	Since    string `arg:"since" doc:"Inclusive: RFC 3339, '2026-03-01 14:05', a date, or 15m, 2h, 1d ago"`
+	Until    string `arg:"until" doc:"Exclusive"`
+	Timezone string `arg:"timezone" doc:"Of a log that names none"`
+}
+
+func (a timeArgs) bounded() bool { return a.Since != "" || a.Until != "" }
+
+type timeoutArg struct {
+	TimeoutMS int64 `arg:"timeout_ms" default:"30000"`
+}
+
+const defaultTimeout = 30 * time.Second
+
+func (a timeoutArg) timeout() time.Duration {
+	if a.TimeoutMS == 0 {
+		return defaultTimeout
+	}
+	const never = 1 << 40 // 35 years, and far from overflow
+	return time.Duration(min(a.TimeoutMS, never)) * time.Millisecond
+}
+
+// filterArgs choose the lines of a search or a summary.
+type filterArgs struct {
+	Query          *string  `arg:"query" doc:"Literal text in any case, unless regex or case_sensitive"`
+	Path           string   `arg:"path" default:"." doc:"A file or directory"`
+	Regex          bool     `arg:"regex" doc:"Go syntax, one line at a time"`
+	CaseSensitive  bool     `arg:"case_sensitive"`
+	WholeWord      bool     `arg:"whole_word"`
+	Also           []string `arg:"also" doc:"Terms the line must hold too"`
+	Without        []string `arg:"without" doc:"Terms it must not hold"`
+	Pattern        []string `arg:"pattern,single" doc:"Glob of files, such as *.{go,md} or src/**"`
+	Exclude        []string `arg:"exclude,single" doc:"Glob of files to leave out"`
+	IncludeIgnored bool     `arg:"include_ignored" doc:"Also what .gitignore hides"`
+	timeArgs
+	timeoutArg
+}
+
+func (c *call) request(a *filterArgs) (search.Request, error) {
+	if n := len(a.Also) + len(a.Without); n > limits.Terms {
+		return search.Request{}, fault.New(fault.TooLarge, "also and without hold %d terms; give at most %d in all", n, limits.Terms)
+	}
+	return search.Request{
+		Path: a.Path, Terms: terms(a.Query), Also: a.Also, Without: a.Without,
+		Regex: a.Regex, CaseSensitive: a.CaseSensitive, WholeWord: a.WholeWord,
+		Since: a.Since, Until: a.Until, Timezone: a.Timezone,
+		Patterns: a.Pattern, Excludes: a.Exclude, IncludeIgnored: a.IncludeIgnored,
+		Timeout: a.timeout(), Workspace: c.files,
+	}, nil
+}
+
+func terms(query *string) []string {
+	if query == nil || *query == "" {
+		return nil
+	}
+	return []string{*query}
+}
+
+func requireQuery(query *string) error {
+	switch {
+	case query == nil:
+		return fault.New(fault.Argument, "query is required; give the text to find")
+	case *query == "":
+		return fault.New(fault.Range, "query is empty; give the text to find")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package follow delivers each complete line of a growing log once, through rotation.
+//
+// Nothing stays open between calls: a token holds the place, and each look finds it again by the
+// text before it. A rotator may be at work during a look, so a look counts only if the live file
+// still begins and ends as it did before the directory was listed. Otherwise it is made again.
+//
+// A Follower serves one call, on one goroutine.
+package follow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/read/cursor"
+)
+
+const (
+	// pollInterval is the least pause between looks. A look at an idle log is a few system calls.
+	pollInterval = 20 * time.Millisecond
+	// idleRatio stretches the pause after a costly look, such as one into an archive.
+	idleRatio = 10
+	// patience is how long a call that does not wait keeps trying while files move under it.
+	patience = time.Second
+	// retryInterval lets a rotator get on with its next step.
+	retryInterval = 2 * time.Millisecond
+)
+
+// errMoving says that a look met a rotation in progress.
+var errMoving = fault.New(fault.FileChanged, "file changed: the log is being rotated, so repeat the call")
+
+// A Filter selects the lines that hold Query, in any case. The zero Filter selects all.
+type Filter struct {
+	Query string
+	Regex bool
+}
+
+// A Sink takes lines in order, and returns false for the first that it has no room for.
+type Sink func(lines.Line) bool
+
+// A Follower is a place in a log, and what to deliver from there on.
+type Follower struct {
+	ws      *workspace.Workspace
+	opt     source.Options
+	name    cursor.Name
+	filter  Filter
+	pattern *match.Pattern // nil without a query
+	at      place
+	gaps    gapWatch
+}
+
+// New returns a Follower that StartAt must give a place.
+func New(ws *workspace.Workspace, opt source.Options, name cursor.Name, filter Filter) (*Follower, error) {
+	f := &Follower{ws: ws, opt: opt, name: name, filter: filter, gaps: gapWatch{}}
+	var err error
+	if filter.Query != "" {
+		f.pattern, err = match.Compile(match.Spec{Terms: []string{filter.Query}, Regex: filter.Regex})
+	}
+	return f, err
+}
+
+// Name returns the path that is followed.
+func (f *Follower) Name() cursor.Name { return f.name }
+
+// Read moves on, and gives the selected lines to a sink. If there are none, it waits up to wait
+// for the first. Each look takes a new sink, and only the last sink's lines count.
+func (f *Follower) Read(ctx context.Context, wait time.Duration, maxLineBytes int, newSink func() Sink) (Report, error) {
+	var report Report
+	for deadline := time.Now().Add(wait); ; {
+		began := time.Now()
+		var l *look
+		err := persist(ctx, func() error {
+			l = &look{Follower: f, ctx: ctx, at: f.at, report: report, sink: newSink(), maxLineBytes: maxLineBytes}
+			return l.run()
+		})
+		switch {
+		case errors.Is(err, fault.ErrChanged): // the place is still good, and the next call may have more luck
+			newSink()
+			report.HasMore = true
+			return report, nil
+		case err != nil:
+			return Report{}, err
+		}
+		f.at, report = l.at, l.report
+		left := time.Until(deadline)
+		if l.delivered || report.HasMore || left <= 0 {
+			return report, nil
+		}
+		if err := sleep(ctx, min(left, max(pollInterval, min(idleRatio*time.Since(began), patience)))); err != nil {
+			return Report{}, err
+		}
+	}
+}
+
+// persist repeats try while it fails because files are moving.
+func persist(ctx context.Context, try func() error) error {
+	for began := time.Now(); ; {
+		if err := try(); !errors.Is(err, fault.ErrChanged) || time.Since(began) > patience {
+			return err
+		}
+		if err := sleep(ctx, retryInterval); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,128 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/files/rotation"
+	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/read/cursor"
+)
+
+// landmarkBytes is how far into a file a landmark lies, so that finding it in an archive is cheap.
+const landmarkBytes = 4 << 10
+
+// A place is where the next line starts. It leaves a rotated file only for a line of a newer one,
+// since a writer goes on with its old file until it is told to reopen.
+type place struct {
+	mark     cursor.Mark
+	line     int64
+	encoding string // in which the marked text was read; a guess can change as a file grows
+	// previous is a landmark in the generation before, if there was one. It stands in for a mark
+	// at offset 0, which has no text to be known by.
+	previous cursor.Mark
+	// announced counts the rotations beyond the mark that have been reported, and told is what
+	// was said to be lost in them.
+	announced int64
+	told      loss
+	// copied says that the generations up to the live file are copies that truncation followed.
+	copied bool
+}
+
+// Token returns the Follower as a token of kind cursor.Follow:
+//
+//	name, encoding override, query, regex, mark, line, encoding, previous mark, announced, told, copied
+func (f *Follower) Token() string {
+	w := cursor.NewWriter(cursor.Follow)
+	w.Name(f.name)
+	w.String(f.opt.Encoding)
+	w.String(f.filter.Query)
+	w.Bool(f.filter.Regex)
+	w.Mark(f.at.mark)
+	w.Uint(uint64(f.at.line))
+	w.String(f.at.encoding)
+	w.Mark(f.at.previous)
+	w.Uint(uint64(f.at.announced))
+	w.Uint(uint64(f.at.told))
+	w.Bool(f.at.copied)
+	return w.Token()
+}
+
+// Resume returns the Follower of a token. A filter that has a query replaces the token's.
+func Resume(ws *workspace.Workspace, opt source.Options, token string, filter Filter) (*Follower, error) {
+	r, err := cursor.NewReader(token, cursor.Follow)
+	if err != nil {
+		return nil, err
+	}
+	name := r.Name()
+	opt.Encoding = readEncoding(r)
+	if stored := (Filter{Query: r.String(), Regex: r.Bool()}); filter.Query == "" {
+		filter = stored
+	}
+	at := place{
+		mark: r.Mark(), line: r.Count(), encoding: readEncoding(r),
+		previous: r.Mark(), announced: r.Count(), told: loss(r.Uint()), copied: r.Bool(),
+	}
+	if r.Require(at.line > 0); r.Err() != nil {
+		return nil, r.Err()
+	}
+	f, err := New(ws, opt, name, filter)
+	f.at = at
+	return f, err
+}
+
+func readEncoding(r *cursor.Reader) string {
+	encoding, err := text.CheckEncoding(r.String())
+	r.Require(err == nil)
+	return encoding
+}
+
+// StartAt puts the Follower after the last complete line of t, which is the live file and whose
+// text ends at end.
+func (f *Follower) StartAt(ctx context.Context, t *source.Text, end lines.Position) error {
+	for last, err := range lines.Backward(lines.WithContext(ctx, t), t.Start(), end, 1) {
+		if err != nil {
+			return err
+		}
+		if !last.Terminated() {
+			end = lines.Position{Offset: last.Start, Number: last.Number}
+		}
+		break
+	}
+	if end.Number == 1 {
+		end.Offset = 0 // a byte order mark is nothing to know a file by
+	}
+	mark, err := cursor.MarkAt(t, end.Offset)
+	if err != nil {
+		return err
+	}
+	f.at = place{mark: mark, line: end.Number, encoding: t.Format().Encoding}
+	return persist(ctx, func() error {
+		set, err := rotation.List(f.ws, f.name.Abs)
+		if err != nil {
+			return err
+		}
+		f.at.previous, err = f.landmarkBefore(set, mark.ID)
+		return err
+	})
+}
+
+// landmark marks t near its start. The mark's offset is 0 if t is empty.
+func landmark(t *source.Text) (cursor.Mark, error) {
+	n, err := t.ReadAt(make([]byte, landmarkBytes), 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return cursor.Mark{}, err
+	}
+	return cursor.MarkAt(t, int64(n))
+}
+
+func (p place) position() lines.Position {
+	return lines.Position{Offset: p.mark.Offset, Number: p.line}
+}
+
+// isNews reports whether the n-th rotation beyond the mark, or a loss in it, is still unreported.
+func (p place) isNews(n int, lost loss) bool { return int64(n) >= p.announced || lost&^p.told != 0 }

@@ -1,0 +1,101 @@
+package follow
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/query/match"
+)
+
+const (
+	// scanChunks bounds the text, 256 MiB, that one call passes over for a query that selects little.
+	scanChunks = 1024
+	// matchBytes is the longest line that is matched in memory rather than as a stream.
+	matchBytes = 64 << 10
+)
+
+// readOn offers the lines of t to the sink, and moves the place past those that it is done with.
+// An unterminated line waits for its end, unless the file is finished.
+func (l *look) readOn(t *source.Text, from lines.Position, finished bool) error {
+	text := lines.WithContext(l.ctx, t)
+	var matcher *match.Matcher
+	held := l.maxLineBytes
+	if l.pattern != nil {
+		matcher, held = l.pattern.Matcher(), max(held, matchBytes)
+		defer matcher.Release()
+	}
+	at := from
+	for line, err := range lines.Forward(text, from, held) {
+		if err != nil {
+			return err
+		}
+		if !line.Terminated() && !finished {
+			break
+		}
+		if l.report.HasMore = l.scanned >= scanChunks*int64(tuning.ChunkBytes); l.report.HasMore {
+			break
+		}
+		selected := true
+		if matcher != nil {
+			if line, selected, err = l.match(matcher, text, line); err != nil {
+				return err
+			}
+			l.scanned += line.Next - line.Start
+		}
+		if l.report.HasMore = selected && !l.sink(line); l.report.HasMore {
+			break
+		}
+		l.delivered = l.delivered || selected
+		at = lines.Position{Offset: line.Next, Number: line.Number + 1}
+	}
+	if err := l.ctx.Err(); err != nil || at == from { // a cancelled matcher selects nothing
+		return err
+	}
+	return l.moveTo(t, at)
+}
+
+// match clips a selected line to a window around its match.
+func (l *look) match(m *match.Matcher, text io.ReaderAt, line lines.Line) (_ lines.Line, selected bool, err error) {
+	var start, end int64
+	if line.Clipped() || len(line.Text) == 0 {
+		buffer := chunk.NewBuffer()
+		defer buffer.Release()
+		start, end, selected, err = m.LongLine(l.ctx, text, line.Start, line.End, buffer.Bytes)
+	} else {
+		var hit match.Hit
+		hit, selected = m.Find(l.ctx, line.Text, 0)
+		start, end = line.Start+int64(hit.MatchStart), line.Start+int64(hit.MatchEnd)
+	}
+	if selected {
+		line, err = lines.Window(text, line, start, end, l.maxLineBytes)
+	}
+	return line, selected, err
+}
+
+// firstLine returns the start of line 1, past the hole of NULs that truncation leaves when the
+// writer keeps its offset.
+func firstLine(ctx context.Context, t *source.Text) (lines.Position, error) {
+	buffer := chunk.NewBuffer()
+	defer buffer.Release()
+	text, at := lines.WithContext(ctx, t), lines.Position{Offset: t.Start(), Number: 1}
+	for step := 1; ; step = min(2*step, len(buffer.Bytes)) {
+		n, err := text.ReadAt(buffer.Bytes[:step], at.Offset)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return at, err
+		}
+		rest := buffer.Bytes[:n]
+		if bytes.Count(rest, []byte{0}) == n {
+			rest = nil
+		}
+		rest = bytes.TrimLeft(rest, "\x00")
+		if at.Offset += int64(n - len(rest)); len(rest) > 0 || err != nil {
+			return at, nil
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/files/tree"
+	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/store/segment"
+)
+
+// A build brings the index of one file, or those of one tree, up to date.
+type build struct {
+	*Store
+	pace
+	asked bool // by a person or a call, as against automatic
+
+	builder    segment.Builder
+	written    []string          // places
+	built      map[string]string // the directory of each source's index
+	unreadable []string
+}
+
+// Build indexes a file or directory, or whatever has changed in it since the last build. It waits
+// for another process that is doing the same. If it is interrupted, the next build resumes.
+// progress, which may be nil, gets counts of bytes.
+func (s *Store) Build(ctx context.Context, path string, progress func(done, total int64)) (Status, error) {
+	path, err := realPath(path)
+	if err != nil {
+		return Status{}, err
+	}
+	s.background.interrupt()
+	b := &build{Store: s, pace: pace{progress: progress}, asked: true}
+	var snapshot tree.Snapshot
+	err = b.run(ctx, func() (err error) {
+		snapshot, err = b.path(ctx, path)
+		return err
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	var status Status
+	if snapshot.Dir == nil {
+		status, err = s.fileStatus(ctx, path)
+	} else {
+		// The status is that of the tree as it was indexed, which also saves a second walk.
+		status, err = s.treeStatus(ctx, snapshot)
+	}
+	if status.Unreadable = b.unreadable; status.State == "building" {
+		status.State = "partial" // what is queued is not the build that the caller waited for
+	}
+	return status, err
+}
+
+func (b *build) run(ctx context.Context, work func() error) error {
+	if err := b.building.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer b.building.Release(1)
+	b.built = map[string]string{}
+	err := work()
+	b.tidy()
+	return err
+}
+
+// path returns no snapshot for a file.
+func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
+	if !workspace.IsDir(path) {
+		return tree.Snapshot{}, b.file(ctx, func() (*osfile.File, error) { return osfile.Open(path) }, true)
+	}
+	snapshot, err := walk(ctx, path)
+	if err != nil {
+		return snapshot, err
+	}
+	return snapshot, b.tree(ctx, nil, snapshot)
+}

@@ -1,0 +1,275 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/parallel"
+	"github.com/rapidread/rapidread/internal/base/scan"
+	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/store/segment"
+)
+
+// A fileBuild gives one file an index of its own.
+type fileBuild struct {
+	*writer
+	open  func() (*osfile.File, error)
+	text  *source.Text
+	times *logs.Format
+	// from is where indexing goes on.
+	from lines.Position
+	// began is the progress that came before this file.
+	began int64
+}
+
+// file indexes what open returns. Unless it is alone, its size already counts towards progress.
+func (b *build) file(ctx context.Context, open func() (*osfile.File, error), alone bool) (err error) {
+	first, err := open()
+	if err != nil {
+		return err
+	}
+	seen := versionOf(first)
+	_ = first.Close() // only read
+	if alone {
+		b.total = seen.stamp.Size
+	}
+	w, err := b.openWriter(ctx, fileIndexName(seen.stamp.ID), seen.path)
+	if err != nil {
+		return err
+	}
+	defer w.close(&err)
+	f := &fileBuild{writer: w, open: open, began: b.done}
+	defer f.closeText()
+	// Waiting for the lock may have taken long, so the file is opened anew.
+	if err := f.openText(ctx, func(now osfile.Stamp) bool { return now.ID == seen.stamp.ID }); err != nil {
+		return err
+	}
+	if err = f.update(ctx); err == nil {
+		b.reach(f.began + seen.stamp.Size)
+	}
+	return err
+}
+
+func (f *fileBuild) openText(ctx context.Context, expected func(osfile.Stamp) bool) error {
+	file, err := f.open()
+	if err != nil {
+		return err
+	}
+	if !expected(file.Stamp()) {
+		err = osfile.Changed(file.Path(), f.next.stamp, file.Stamp(), "it changed while it was being indexed, so index it again")
+	} else {
+		// Only text read after this can be vouched for by the stamp.
+		err = file.Stamp().Settle(ctx, time.Now())
+	}
+	if err != nil {
+		_ = file.Close() // only read
+		return err
+	}
+	f.closeText()
+	f.text, err = source.New(file, source.Options{Copies: f.Store, Context: ctx})
+	return err
+}
+
+func (f *fileBuild) closeText() {
+	if f.text != nil {
+		_ = f.text.Close() // only read
+		f.text = nil
+	}
+}
+
+func (f *fileBuild) update(ctx context.Context) error {
+	f.next = manifest{version: versionOf(f.text.File()), format: f.text.Format()}
+	f.from = lines.Position{Offset: f.text.Start(), Number: 1}
+	f.times, f.next.timeFormat = timesOf(f.text)
+	if f.reusable(ctx) {
+		if f.old.version == f.next.version && f.old.is(flagComplete) {
+			return nil
+		}
+		if f.inherit(); f.old.is(flagComplete) && f.old.stamp.Size == f.next.stamp.Size {
+			f.next.flags = f.old.flags
+			return f.commit(nil)
+		}
+	}
+	if !f.next.format.Plain() {
+		if err := f.prepareDecoded(ctx); err != nil {
+			return err
+		}
+	}
+	return f.sign(ctx)
+}
+
+// timesOf returns nil and 0 for a text without timestamps.
+func timesOf(t *source.Text) (*logs.Format, uint32) {
+	format, err := logs.DetectText(t)
+	if err != nil {
+		return nil, 0
+	}
+	return &format, format.ID()
+}
+
+func (f *fileBuild) reusable(ctx context.Context) bool {
+	old := f.old
+	switch {
+	case old == nil || old.timeFormat != f.next.timeFormat || old.copyID != 0 && !f.text.Copied():
+		return false
+	case old.describes(ctx, f.text):
+		return true
+	case old.format != f.next.format || !old.format.Plain() || f.next.stamp.Size < old.stamp.Size:
+		return false
+	}
+	// It may only have been touched, and reading all of it is still cheaper than a build.
+	quiet := pace{workers: f.workers, pauses: f.pauses}
+	same, _ := old.matchesAll(ctx, f.text, &quiet)
+	return same
+}
+
+// inherit goes on from the old index. Its last segments are made again if they are no larger than
+// what follows them, so that many appends leave few segments.
+func (f *fileBuild) inherit() {
+	old, parts := f.old, f.old.parts
+	f.next.copyID, f.next.fingerprint, f.next.lastTime = old.copyID, old.fingerprint, old.lastTime
+	for size := f.next.stamp.Size; len(parts) > 0 && size > old.stamp.Size; parts = parts[:len(parts)-1] {
+		last := parts[len(parts)-1]
+		if length := last.End.Offset - last.Start.Offset; length > size-last.End.Offset || length >= tuning.SegmentBytes/2 {
+			break
+		}
+	}
+	if len(parts) < len(old.parts) {
+		f.next.lastTime = logs.Span{}
+	}
+	if len(parts) == 0 {
+		return
+	}
+	last := parts[len(parts)-1]
+	if len(parts) < len(old.parts) {
+		// The time that the next line inherits lies somewhere in the span of the block before it.
+		block, err := last.Segment.Block(last.Count - 1)
+		if err != nil {
+			return
+		}
+		f.next.lastTime = block.Span
+	}
+	f.from, f.next.segmentIDs = last.End, slices.Clone(old.segmentIDs[:len(parts)])
+}
+
+// prepareDecoded stores a copy of a long text that can be read from any point, and turns to that.
+func (f *fileBuild) prepareDecoded(ctx context.Context) (err error) {
+	if f.next.fingerprint, err = fingerprint(f.text.File()); err != nil {
+		return err
+	}
+	if _, inMemory := f.text.Bytes(); inMemory || f.next.copyID != 0 {
+		return nil
+	}
+	id := newID()
+	copied, err := f.draft(copyName(id), func(out io.Writer) error {
+		return source.WriteCopy(ctx, out, f.text, source.CopyOptions{Workers: f.workers, Progress: func(stored int64) {
+			f.yield()
+			f.reach(f.began + stored/2)
+		}})
+	})
+	if err != nil {
+		return err
+	}
+	f.next.copyID = id
+	if err := cmp.Or(f.commit(copied), f.wait()); err != nil {
+		return err
+	}
+	return f.openText(ctx, func(now osfile.Stamp) bool { return now == f.next.stamp })
+}
+
+type signedChunk struct {
+	*segment.Signed
+	next  int64 // what follows its last whole line, or 0 if it has none
+	atEnd bool
+	err   error
+}
+
+// sign indexes the whole lines that follow from, a segment at a time.
+func (f *fileBuild) sign(ctx context.Context) error {
+	size, sized := f.text.Size()
+	if !sized {
+		size = chunk.Endless
+	}
+	at := segment.Progress{Line: f.from.Number, Time: f.next.lastTime}
+	var signedTo atomic.Int64
+	signedTo.Store(f.from.Offset)
+	for atEnd := false; !atEnd; {
+		grid, next := chunk.Grid{From: signedTo.Load(), To: size}, int64(0)
+		var failure error
+		atEnd = true
+		err := parallel.Job[chunk.Range, signedChunk]{
+			Workers: f.workersFor(f.text),
+			Next: func() (chunk.Range, bool) {
+				f.yield()
+				next = max(next, grid.Index(signedTo.Load())) + 1 // past what a long line has taken
+				return grid.Range(next - 1), next <= grid.Len()
+			},
+			Work: f.signRange,
+			Deliver: func(c signedChunk) bool {
+				defer c.Release()
+				if failure = c.err; failure != nil {
+					return false
+				}
+				f.builder.Add(c.Signed, &at)
+				signedTo.Store(max(c.next, signedTo.Load()))
+				f.report(signedTo.Load(), size)
+				atEnd = c.atEnd || !f.builder.Full()
+				return !c.atEnd && !f.builder.Full()
+			},
+			Discard: func(c signedChunk) { c.Release() },
+		}.Run(ctx)
+		f.next.lastTime = at.Time
+		if err = cmp.Or(failure, err); err != nil {
+			return errors.Join(err, f.keepProgress(ctx))
+		}
+		if atEnd {
+			f.next.flags = f.finalFlags(signedTo.Load())
+		}
+		if err := f.flush(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fileBuild) finalFlags(signedTo int64) flags {
+	n, err := f.text.ReadAt(make([]byte, 1), signedTo)
+	if n == 0 && errors.Is(err, io.EOF) && f.text.Damage() == nil {
+		return flagComplete | flagWhole
+	}
+	return flagComplete
+}
+
+// report counts progress in stored bytes. Making a copy is the first half.
+func (f *fileBuild) report(signedTo, size int64) {
+	share := float64(signedTo) / float64(size)
+	if f.next.copyID != 0 {
+		share = (1 + share) / 2
+	}
+	f.reach(f.began + int64(share*float64(f.next.stamp.Size)))
+}
+
+// signRange leaves out an unterminated last line, which may still grow.
+func (f *fileBuild) signRange(ctx context.Context, r chunk.Range) signedChunk {
+	buffer := chunk.NewBuffer()
+	defer buffer.Release()
+	c, err := buffer.ReadText(ctx, f.text, r)
+	signed := signedChunk{Signed: segment.NewSigned(), atEnd: c.AtEnd, err: err}
+	if c.Long != nil && !c.Long.Terminated() {
+		c.Long = nil
+	}
+	if c.Body = c.Body[:scan.LastNewline(c.Body)+1]; err == nil && !c.Empty() {
+		signed.next, signed.err = c.Next(), signed.Add(ctx, f.text, c, f.times)
+	}
+	return signed
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"syscall"
+)
+
+// A disk is the steps by which an index file appears. Tests make each of them fail.
+type disk interface {
+	create(path string) (syncedFile, error)
+	rename(from, to string) error
+}
+
+type syncedFile interface {
+	io.WriteCloser
+	Sync() error
+}
+
+type osDisk struct{}
+
+func (osDisk) create(path string) (syncedFile, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+func (osDisk) rename(from, to string) error { return os.Rename(from, to) }
+
+// newID returns a name that is never 0 and never used twice.
+func newID() uint64 { return rand.Uint64() | 1 }
+
+// A draft is a written file that still has a temporary name.
+type draft struct {
+	disk       disk
+	file       syncedFile
+	temp, path string
+}
+
+func newDraft(d disk, path string, write func(io.Writer) error) (*draft, error) {
+	temp := path + ".tmp"
+	_ = os.Remove(temp) // a killed build's; if it stays, create says why
+	file, err := d.create(temp)
+	if err != nil {
+		return nil, err
+	}
+	f := &draft{d, file, temp, path}
+	if err := write(file); err != nil {
+		f.discard()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *draft) discard() {
+	_ = f.file.Close()
+	_ = os.Remove(f.temp) // or else tidy will
+}
+
+// publish does not sync the directory: a rename lost in a crash costs only speed.
+func (f *draft) publish() error {
+	err := errors.Join(f.file.Sync(), f.file.Close())
+	if err == nil {
+		err = f.disk.rename(f.temp, f.path)
+	}
+	if err != nil {
+		_ = os.Remove(f.temp) // or else tidy will
+	}
+	return err
+}
+
+// passing reports whether a failure to read an index says nothing about the index.
+func passing(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+}

@@ -1,0 +1,194 @@
+package segment
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/query/plan"
+)
+
+// Reading a row costs about a tenth of scanning a block. These bound the rows read in vain; giving
+// up only leaves more candidates.
+const (
+	// A leaf is given up after this many rows in a row that rule out nothing, for each candidate
+	// left, within the two bounds.
+	idleRowsPerCandidate     = 4
+	minIdleRows, maxIdleRows = 6, 32
+	// maxRows bounds a whole plan, at a few percent of scanning a full segment.
+	maxRows = 2000
+)
+
+// A Filter applies one plan to segments, each at most once. It is safe for concurrent use.
+type Filter struct {
+	plan func() *plan.Node
+
+	mu       sync.Mutex
+	selected map[*Segment]bitset
+}
+
+// NewFilter returns a filter that calls makePlan if and when it meets a segment.
+func NewFilter(makePlan func() *plan.Node) *Filter {
+	return &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]bitset{}}
+}
+
+// candidates returns the blocks of s that may hold a match.
+func (f *Filter) candidates(s *Segment) (bitset, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if set, ok := f.selected[s]; ok {
+		return set, nil
+	}
+	set, err := s.apply(f.plan())
+	if err == nil {
+		f.selected[s] = set
+	}
+	return set, err
+}
+
+func (s *Segment) apply(condition *plan.Node) (bitset, error) {
+	if condition == nil || !tuning.Prune {
+		return fullBitset(s.blocks), nil
+	}
+	r := s.reader()
+	defer r.release()
+	var blocks bitset
+	for class, m := range s.matrices {
+		if len(m.columns) == 0 {
+			continue
+		}
+		e := evaluation{reader: r, at: m.at, rows: rows(class), stride: rowBytes(len(m.columns))}
+		live := fullBitset(len(m.columns))
+		if e.narrow(live, condition); e.err != nil {
+			return nil, e.err
+		}
+		if len(m.columns) == s.blocks {
+			return live, nil
+		}
+		if blocks == nil {
+			blocks = make(bitset, (s.blocks+63)/64)
+		}
+		for c := live.next(0, len(m.columns)); c < len(m.columns); c = live.next(c+1, len(m.columns)) {
+			blocks[m.columns[c]/64] |= 1 << (m.columns[c] % 64)
+		}
+	}
+	return blocks, nil
+}
+
+// An evaluation runs a plan on one matrix.
+type evaluation struct {
+	reader       *pageReader
+	at           int64
+	rows, stride int
+	rowsRead     int
+	err          error
+}
+
+// narrow clears the columns of live for which n does not hold.
+func (e *evaluation) narrow(live bitset, n *plan.Node) {
+	switch {
+	case e.rowsRead >= maxRows || e.err != nil:
+	case n.Bits != nil:
+		e.narrowByBits(live, n.Bits)
+	case !n.Any:
+		for _, sub := range n.Subs {
+			e.narrow(live, sub)
+		}
+	default:
+		// Each choice is tried only on the columns that no earlier one has let through.
+		failing, passing := slices.Clone(live), make(bitset, len(live))
+		for _, sub := range n.Subs {
+			copy(passing, failing)
+			e.narrow(passing, sub)
+			failing.remove(passing)
+		}
+		live.remove(failing)
+	}
+}
+
+// narrowByBits reads only the part of each row that still has candidates.
+func (e *evaluation) narrowByBits(live bitset, gramBits []uint16) {
+	at, left, idle := 0, live.count(), 0
+	for _, bit := range gramBits {
+		if left == 0 || idle >= min(max(idleRowsPerCandidate*left, minIdleRows), maxIdleRows) {
+			return
+		}
+		for live[0] == 0 {
+			live, at = live[1:], at+8
+		}
+		for live[len(live)-1] == 0 {
+			live = live[:len(live)-1]
+		}
+		row, err := e.reader.read(e.at+int64(int(bit)%e.rows)*int64(e.stride)+int64(at), min(8*len(live), e.stride-at), 0)
+		if err != nil {
+			e.err = err
+			return
+		}
+		e.rowsRead++
+		idle++
+		if now := live.intersect(row); now < left {
+			left, idle = now, 0
+		}
+	}
+}
+
+type bitset []uint64
+
+func fullBitset(n int) bitset {
+	set := slices.Repeat(bitset{^uint64(0)}, (n+63)/64)
+	if n%64 != 0 {
+		set[n/64] = 1<<(n%64) - 1
+	}
+	return set
+}
+
+func (s bitset) has(i int) bool { return s[i/64]>>(i%64)&1 != 0 }
+
+func (s bitset) count() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+func (s bitset) remove(other bitset) {
+	for i := range s {
+		s[i] &^= other[i]
+	}
+}
+
+// intersect returns the new count. row may stop short within the last word.
+func (s bitset) intersect(row []byte) (count int) {
+	for len(row) >= 8 && len(s) > 0 {
+		word := s[0] & le.Uint64(row)
+		s[0], count, s, row = word, count+bits.OnesCount64(word), s[1:], row[8:]
+	}
+	if len(s) > 0 {
+		var last [8]byte
+		copy(last[:], row)
+		s[0] &= le.Uint64(last[:])
+	}
+	return count + s.count()
+}
+
+// next returns the first member in [from, to), or to.
+func (s bitset) next(from, to int) int {
+	for from < to {
+		if word := s[from/64] >> (from % 64); word != 0 {
+			return min(from+bits.TrailingZeros64(word), to)
+		}
+		from = from/64*64 + 64
+	}
+	return to
+}
+
+// previous returns the last member in [from, to), or from-1.
+func (s bitset) previous(from, to int) int {
+	for last := to - 1; last >= from; last = last/64*64 - 1 {
+		if word := s[last/64] << (63 - last%64); word != 0 {
+			return max(last-bits.LeadingZeros64(word), from-1)
+		}
+	}
+	return from - 1
+}

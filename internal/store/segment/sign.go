@@ -1,0 +1,153 @@
+package segment
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math/bits"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rapidread/rapidread/internal/base/scan"
+	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/query/plan"
+)
+
+// maxFillPercent is how full halving may leave a signature. A gram that is absent passes with
+// about that probability. It keeps a dense log at full size, an eighth of its text, and shrinks
+// source code to a twelfth.
+const maxFillPercent = 44
+
+// A Signed is a list of blocks with their signatures, made on any core and then given to a Builder.
+type Signed struct {
+	blocks  []signedBlock
+	words   []uint64
+	scratch scan.Signature
+}
+
+type signedBlock struct {
+	Block    // without Start.Number and the inherited time, which only the Builder knows
+	class    int
+	last     logs.Span // the time that the block leaves to the next one, if it has any
+	inherits bool
+}
+
+var signedPool = sync.Pool{New: func() any { return new(Signed) }}
+
+// NewSigned returns an empty list, which should be released.
+func NewSigned() *Signed {
+	s := signedPool.Get().(*Signed)
+	s.blocks, s.words = s.blocks[:0], s.words[:0]
+	return s
+}
+
+// Release recycles the list.
+func (s *Signed) Release() { signedPool.Put(s) }
+
+// Add appends the blocks of c, a chunk of text. times is nil if the text has no timestamps.
+func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times *logs.Format) error {
+	for body, offset := c.Body, c.Offset; len(body) > 0; {
+		n := len(body)
+		if parts := (n + tuning.BlockBytes/2) / tuning.BlockBytes; parts > 1 {
+			if i := bytes.IndexByte(body[n/parts:], '\n'); i >= 0 {
+				n = n/parts + i + 1
+			}
+		}
+		s.scratch.Add(plan.FoldText(body[:n]))
+		block := Block{Length: int64(n), Lines: uint32(chunk.Chunk{Body: body[:n]}.Lines()), Hash: xxh3.Hash(body[:n])}
+		s.finish(block, offset, body[:n], times)
+		body, offset = body[n:], offset+int64(n)
+	}
+	if c.Long != nil {
+		return s.addLongLine(ctx, text, *c.Long, times)
+	}
+	return nil
+}
+
+// addLongLine makes one block of a line that does not fit in memory.
+func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *logs.Format) error {
+	// Pieces overlap by the longest text that folds to one gram.
+	const overlap = 3 * (2*scan.GramReach + 1)
+	buffer := chunk.NewBuffer()
+	defer buffer.Release()
+	hash := xxh3.New()
+	for at := line.Start; at < line.Next; {
+		from := max(at-overlap, line.Start)
+		piece := buffer.Bytes[:min(int64(len(buffer.Bytes)), line.Next-from)]
+		if err := readFull(ctx, text, piece, from); err != nil {
+			clear(s.scratch[:])
+			return err
+		}
+		s.scratch.Add(plan.FoldText(piece))
+		_, _ = hash.Write(piece[at-from:]) // it cannot fail
+		at = from + int64(len(piece))
+	}
+	head := make([]byte, min(logs.ParseBytes, line.End-line.Start))
+	err := readFull(ctx, text, head, line.Start)
+	s.finish(Block{Length: line.Next - line.Start, Lines: 1, Hash: hash.Sum64()}, line.Start, head, times)
+	return err
+}
+
+func readFull(ctx context.Context, text io.ReaderAt, p []byte, off int64) error {
+	if n, err := text.ReadAt(p, off); n < len(p) {
+		return err
+	}
+	return ctx.Err()
+}
+
+// finish appends a block whose grams are in scratch, and clears that.
+func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Format) {
+	signed := signedBlock{Block: block}
+	signed.Start.Offset = offset
+	if times != nil {
+		span, last, found, inherits := times.SpanOf(text)
+		signed.Span, signed.inherits = span, inherits
+		if found {
+			signed.last.Add(last)
+		}
+	}
+	words := shrink(s.scratch[:])
+	signed.class = bits.TrailingZeros(uint(len(words)))
+	s.blocks, s.words = append(s.blocks, signed), append(s.words, words...)
+	clear(s.scratch[:])
+}
+
+// shrink lays a signature's halves over each other for as long as it stays sparse enough.
+// Bit b of the full signature is then bit b modulo the new size.
+func shrink(words []uint64) []uint64 {
+	for len(words) > 1 {
+		low, high := words[:len(words)/2], words[len(words)/2:]
+		set := 0
+		for i := range low {
+			set += bits.OnesCount64(low[i] | high[i])
+		}
+		if set*100 > len(low)*64*maxFillPercent {
+			break
+		}
+		for i := range low {
+			low[i] |= high[i]
+		}
+		words = low
+	}
+	return words
+}
+
+// Matches reports whether text still holds the block's bytes.
+func (b Block) Matches(ctx context.Context, text io.ReaderAt) (bool, error) {
+	buffer := chunk.NewBuffer()
+	defer buffer.Release()
+	hash := xxh3.New()
+	for at, end := b.Start.Offset, b.End().Offset; at < end; {
+		piece := buffer.Bytes[:min(int64(len(buffer.Bytes)), end-at)]
+		if err := readFull(ctx, text, piece, at); err != nil {
+			return false, err
+		}
+		_, _ = hash.Write(piece) // it cannot fail
+		at += int64(len(piece))
+	}
+	return hash.Sum64() == b.Hash, nil
+}

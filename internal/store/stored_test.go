@@ -1,0 +1,48 @@
+package store_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/query/plan"
+	"github.com/rapidread/rapidread/internal/store/segment"
+	"github.com/rapidread/rapidread/internal/testutil/must"
+)
+
+// The fixture is an index of "sources", built with small blocks. app.log has lines 0 to 399,
+// old.gz 400 to 499, and a.txt and b.txt ten more each. stamps.json has the stamps that those two had.
+func TestStoredIndexOpens(t *testing.T) {
+	fixture := must.Get(filepath.Abs(filepath.Join("..", "..", "testdata", "index-v1")))
+	s := newSite(t)
+	dir := must.Get(os.Getwd())
+	check(os.CopyFS(dir, os.DirFS(filepath.Join(fixture, "sources"))))
+	for _, name := range []string{"log", "archive", "tree"} {
+		check(s.Transplant(filepath.Join(fixture, name), dir))
+	}
+	for line := range 500 {
+		path := map[bool]string{true: "app.log", false: "old.gz"}[line < 400]
+		if stats := s.findsLine(s.Store, path, line); stats.Index != "full" || stats.BytesScanned > 4*smallBlocks {
+			t.Fatalf("line %d: %+v", line, stats)
+		}
+	}
+	if _, err := s.Verify(t.Context(), ".", nil); err != nil {
+		t.Error(err)
+	}
+
+	var stamps map[string]osfile.Stamp
+	check(json.Unmarshal(must.Get(os.ReadFile(filepath.Join(fixture, "stamps.json"))), &stamps))
+	set := s.SetAbove(dir)
+	for line := 500; line < 520; line++ {
+		pattern := must.Get(match.Compile(match.Spec{Terms: []string{idOf(line)}}))
+		sieve := set.Sieve(segment.NewFilter(func() *plan.Node { return plan.New(pattern.Required()) }))
+		for name, holds := range map[string]bool{"a.txt": line < 510, "b.txt": line >= 510} {
+			if ref := set.Find(name, stamps[name]); ref.Kind != segment.Text || sieve.Passes(&ref) != holds {
+				t.Errorf("line %d in %s: %+v", line, name, ref)
+			}
+		}
+	}
+}

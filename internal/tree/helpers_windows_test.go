@@ -1,8 +1,0 @@
-package tree
-
-import "github.com/rapidread/rapidread/internal/osfile"
-
-func stampOfUnreadable(path string) osfile.Stamp {
-	stamp, _ := osfile.StampAt(path)
-	return stamp
-}
