@@ -1,7 +1,12 @@
 // Package search is the public face of package engine.
 package search
 
-import "github.com/rapidread/rapidread/internal/engine"
+import (
+	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/pager"
+)
 
 // The released types.
 type (
@@ -11,7 +16,6 @@ type (
 	Line           = engine.Line
 	Match          = engine.Match
 	Mode           = engine.Mode
-	Options        = engine.Options
 	Order          = engine.Order
 	Overview       = engine.Overview
 	Pattern        = engine.Pattern
@@ -35,5 +39,14 @@ const (
 	OrderTime = engine.OrderTime
 )
 
+// Options configure an Engine.
+type Options struct {
+	Index *index.Store
+	Pager *pager.Pager
+	Watch bool
+}
+
 // New returns an Engine, which must be closed.
-func New(opt Options) (*Engine, error) { return engine.New(opt) }
+func New(opt Options) (*Engine, error) {
+	return engine.New(engine.Options{Index: store.Unwrap(opt.Index), Pager: opt.Pager, Watch: opt.Watch})
+}
