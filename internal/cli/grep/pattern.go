@@ -64,7 +64,7 @@ func readPatterns(path string, r io.Reader) ([]string, error) {
 		defer file.Close()
 		r = file
 	}
-	r, err := text.NewReader(r, "")
+	r, err := text.NewReader(r, "the file of patterns", "")
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (r *runner) searchStream(ctx context.Context, t target) error {
 		}
 	}
 	r.out.Flush()
-	decoded, err := text.NewReader(stored, r.encoding)
+	decoded, err := text.NewReader(stored, "standard input", r.encoding)
 	if err != nil {
 		return err
 	}

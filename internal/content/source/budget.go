@@ -16,6 +16,17 @@ var (
 	spoolBudget int64 = 2 << 30
 )
 
+// Memory, for each pipe.
+var (
+	pipePageBytes int64 = 256 << 10
+	// pipeHeadBytes are never released, because formats and headers are judged by a text's head.
+	pipeHeadBytes int64 = 1 << 20
+	// pipeAheadBytes is how far the input is read past what has been awaited.
+	pipeAheadBytes int64 = 2 << 20
+	// pipeMemoryPages is 16 MiB. More than that goes to a temporary file.
+	pipeMemoryPages = 64
+)
+
 const (
 	// headBlocks are kept while a window moves on: most calls look at the head of a file, to
 	// recognise it or its timestamps, before they go on from a cursor.

@@ -32,6 +32,7 @@ type Text struct {
 	guess   text.Guess
 	whole   []byte   // nil unless the text is in Options.Buffer
 	decoded *decoded // nil for a plain file
+	pipe    *pipe    // set in place of file for a text from FromPipe
 }
 
 // decoded is the part of a Text that a plain file does without.
@@ -114,6 +115,8 @@ func (t *Text) ReadAt(p []byte, off int64) (n int, err error) {
 	switch {
 	case off < 0:
 		return 0, fault.New(fault.Range, "offset %d is before the start of %s; offsets count from 0", off, t.Path())
+	case t.pipe != nil:
+		return t.pipe.readAt(p, off)
 	case t.whole != nil:
 		if n = copy(p, t.whole[min(off, int64(len(t.whole))):]); n < len(p) {
 			return n, io.EOF
@@ -148,6 +151,10 @@ func (t *Text) readInBlock(p []byte, off int64) (int, error) {
 
 // Close releases the file.
 func (t *Text) Close() error {
+	if t.pipe != nil {
+		t.pipe.close()
+		return nil
+	}
 	if d := t.decoded; d != nil {
 		if d.copy != nil {
 			d.copy.close()
@@ -162,11 +169,21 @@ func (t *Text) Close() error {
 // File returns the stored file, which stays the Text's.
 func (t *Text) File() *osfile.File { return t.file }
 
-// Stamp returns the stored file's stamp as of its opening.
-func (t *Text) Stamp() osfile.Stamp { return t.file.Stamp() }
+// Stamp returns the stored file's stamp as of its opening. A pipe's has only an mtime.
+func (t *Text) Stamp() osfile.Stamp {
+	if t.pipe != nil {
+		return t.pipe.stamp
+	}
+	return t.file.Stamp()
+}
 
-// Path returns the absolute path at which the file was opened.
-func (t *Text) Path() string { return t.file.Path() }
+// Path returns the absolute path at which the file was opened, or a pipe's name.
+func (t *Text) Path() string {
+	if t.pipe != nil {
+		return t.pipe.name
+	}
+	return t.file.Path()
+}
 
 // Format says how the text was stored.
 func (t *Text) Format() text.Format { return t.guess.Format }
@@ -182,6 +199,9 @@ func (t *Text) Start() int64 {
 // Size returns the size of the text, if that is known without decoding it. It is unless the text
 // is Sequential, and then once a read, in this call or a recent one, has come to its end.
 func (t *Text) Size() (size int64, known bool) {
+	if t.pipe != nil {
+		return t.pipe.size()
+	}
 	if t.decoded == nil {
 		return t.Stamp().Size, true
 	}
@@ -194,6 +214,9 @@ func (t *Text) Size() (size int64, known bool) {
 // Damage returns a corrupt_archive failure if the text ends early because its archive is cut off
 // or damaged. That is known whenever Size is.
 func (t *Text) Damage() error {
+	if t.pipe != nil {
+		return t.pipe.damage()
+	}
 	if t.decoded != nil {
 		if end := t.decoded.ending(); end != nil && end.damage != "" {
 			return text.Damaged(t.Path(), end.damage)
@@ -218,7 +241,9 @@ func (t *Text) Bytes() ([]byte, bool) { return t.whole, t.whole != nil }
 // Sequential reports whether the text is a large stream, best read in ascending order on one
 // goroutine. Its head and the last few MiB read are at hand. The first longer step back costs a
 // decoding from the start.
-func (t *Text) Sequential() bool { return t.decoded != nil && t.decoded.sequential }
+func (t *Text) Sequential() bool {
+	return t.pipe != nil || t.decoded != nil && t.decoded.sequential
+}
 
 // Binary reports whether the content, decompressed, is not text. It can be read all the same.
 func (t *Text) Binary() bool { return t.guess.Binary }

@@ -117,7 +117,7 @@ func FuzzDecodeWindow(f *testing.F) {
 }
 
 func readPiped(r io.Reader, encoding string) (string, error) {
-	r, err := text.NewReader(r, encoding)
+	r, err := text.NewReader(r, "standard input", encoding)
 	if err != nil {
 		return "", err
 	}
@@ -172,7 +172,7 @@ func TestALivePipeGivesEachLineAtOnce(t *testing.T) {
 				return 0, errWouldWait
 			}
 			return pipe.Read(p)
-		}), "")
+		}), "standard input", "")
 		must.OK(t, err)
 		for _, lines := range [][2]string{{"a line\n", "错误\n"}, {"错误\n", "b\n"}, {"b\n", ""}} {
 			got := make([]byte, len(lines[0]))

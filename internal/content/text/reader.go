@@ -7,22 +7,20 @@ import (
 	"github.com/rapidread/rapidread/internal/base/scan"
 )
 
-const inputName = "standard input"
-
-// NewReader returns the text of standard input: decompressed, decoded and without its BOM. On a
+// NewReader returns the text of a pipe: decompressed, decoded and without its BOM. On a
 // live pipe it waits for no more than the next line. A damaged archive ends with
 // fault.CorruptArchive in place of io.EOF.
-func NewReader(r io.Reader, encoding string) (io.Reader, error) {
+func NewReader(r io.Reader, name, encoding string) (io.Reader, error) {
 	encoding, err := CheckEncoding(encoding)
 	if err != nil {
 		return nil, err
 	}
 	input := newLookahead(r)
 	if compression := sniffCompression(input); compression != None {
-		if err := inspect(input.held, compression).Check(inputName, 1<<62); err != nil {
+		if err := inspect(input.held, compression).Check(name, 1<<62); err != nil {
 			return nil, err
 		}
-		input = newLookahead(checkedArchive{Decompress(input, compression)})
+		input = newLookahead(checkedArchive{Decompress(input, compression), name})
 	}
 	input.fillLine()
 	guess := guessText(sample{input.held}, encoding)
@@ -46,15 +44,18 @@ func sniffCompression(input *lookahead) string {
 }
 
 // A checkedArchive turns damage and the size limits into errors.
-type checkedArchive struct{ *Decompressor }
+type checkedArchive struct {
+	*Decompressor
+	name string
+}
 
 func (a checkedArchive) Read(p []byte) (int, error) {
 	n, err := a.Decompressor.Read(p)
 	if a.damage != "" {
-		return n, Damaged(inputName, a.damage)
+		return n, Damaged(a.name, a.damage)
 	}
 	if err == nil {
-		err = CheckSize(inputName, a.input.count, a.produced)
+		err = CheckSize(a.name, a.input.count, a.produced)
 	}
 	return n, err
 }
