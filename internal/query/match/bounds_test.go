@@ -117,8 +117,8 @@ var dots = bytes.Repeat([]byte("."), 64<<10)
 
 func (v virtualLine) ReadAt(p []byte, off int64) (int, error) {
 	p = p[:min(int64(len(p)), v.size-off)]
-	for piece := range slices.Chunk(p, len(dots)) {
-		copy(piece, dots)
+	for fragment := range slices.Chunk(p, len(dots)) {
+		copy(fragment, dots)
 	}
 	for at, text := range map[int64]string{-off: v.head, v.size - int64(len(v.tail)) - off: v.tail} {
 		for i := range int64(len(text)) {
@@ -139,6 +139,7 @@ func TestLongLineSkipsWithTheFilter(t *testing.T) {
 		{literal("needle"), 2<<30 + 100, true},
 		{regex(`.*needle.*`), 4 << 20, true},
 		{regex(`\d+-\d+needle`), 4 << 20, true},
+		{regex(`\W+ ?.{0,1000}NEEDLE`), 12 << 20, true},
 		{regex(`start.*absent`), 4 << 20, false},
 	} {
 		line := virtualLine{"start", "1-2needle", c.size}

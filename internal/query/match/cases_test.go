@@ -87,19 +87,21 @@ func TestRefusals(t *testing.T) {
 		spec Spec
 		hint fault.Hint
 	}{
-		"empty literal":       {literal(""), fault.Range},
-		"line break":          {literal("a\nb"), fault.Argument},
-		"invalid UTF-8":       {literal("\xe4"), fault.Argument},
-		"open group":          {regex(`(a`), fault.Regex},
-		"look-ahead":          {regex(`a(?=b)`), fault.Regex},
-		"bad excluded regexp": {Spec{Without: []string{"["}, Regex: true}, fault.Regex},
-		"long query":          {literal(longest + "a"), fault.TooLarge},
-		"many terms":          {literal(tooMany...), fault.TooLarge},
-		"many also":           {Spec{Also: tooMany}, fault.TooLarge},
-		"many without":        {Spec{Without: tooMany}, fault.TooLarge},
-		"huge expansion":      {regex(strings.Repeat(`\w{1000}`, 200)), fault.TooLarge},
-		"huge in total":       {literal(slices.Repeat([]string{longest}, limits.Terms)...), fault.TooLarge},
-		"deep nesting":        {regex(strings.Repeat("(", 2000) + strings.Repeat(")", 2000)), fault.TooLarge},
+		"empty literal":             {literal(""), fault.Range},
+		"line break":                {literal("a\nb"), fault.Argument},
+		"regexp with a line break":  {regex(`user\nname`), fault.Argument},
+		"line break in each branch": {regex(`(a\r?\n|\n{2})b`), fault.Argument},
+		"invalid UTF-8":             {literal("\xe4"), fault.Argument},
+		"open group":                {regex(`(a`), fault.Regex},
+		"look-ahead":                {regex(`a(?=b)`), fault.Regex},
+		"bad excluded regexp":       {Spec{Without: []string{"["}, Regex: true}, fault.Regex},
+		"long query":                {literal(longest + "a"), fault.TooLarge},
+		"many terms":                {literal(tooMany...), fault.TooLarge},
+		"many also":                 {Spec{Also: tooMany}, fault.TooLarge},
+		"many without":              {Spec{Without: tooMany}, fault.TooLarge},
+		"huge expansion":            {regex(strings.Repeat(`\w{1000}`, 200)), fault.TooLarge},
+		"huge in total":             {literal(slices.Repeat([]string{longest}, limits.Terms)...), fault.TooLarge},
+		"deep nesting":              {regex(strings.Repeat("(", 2000) + strings.Repeat(")", 2000)), fault.TooLarge},
 	} {
 		if _, err := Compile(c.spec); fault.HintOf(err) != c.hint {
 			t.Errorf("%s: got %v, want a failure for %s", name, err, c.hint)
@@ -118,6 +120,12 @@ func TestSpans(t *testing.T) {
 		{regex(`x*`), "axb", [][2]int{{1, 2}}},
 		{literal("caf\u00e9"), "cafe\u0301", [][2]int{{0, 6}}},
 		{wholeWords(regex(`id|idle`)), "idler idle", [][2]int{{6, 10}}},
+		{wholeWords(regex(`get.*user`)), "get user username", [][2]int{{0, 8}}},
+		{wholeWords(regex(`get.*?user`)), "get users user user", [][2]int{{0, 14}}},
+		{wholeWords(literal("a a")), "ba a a", [][2]int{{3, 6}}},
+		{wholeWords(literal("id")), "id id éid id界 id", [][2]int{{0, 2}, {3, 5}, {17, 19}}},
+		{wholeWords(literal("-")), "a- --", [][2]int{{3, 4}, {4, 5}}},
+		{wholeWords(regex(`^a|x*`)), "a ax a", [][2]int{{0, 1}}},
 		{Spec{Terms: []string{"bc"}, Also: []string{"ab", "e"}}, "abcde", [][2]int{{0, 3}, {4, 5}}},
 	} {
 		if got := compile(t, c.spec).Spans([]byte(c.line)); !slices.Equal(got, c.want) {

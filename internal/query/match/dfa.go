@@ -7,7 +7,7 @@ package match
 // began earlier can still succeed, and the filter may take over.
 //
 // A full cache is emptied. If its states were hardly reused, the DFA stops making more for a
-// while, and stays in one loose state that stands for whatever threads the NFA has.
+// while, and stays in one uncached state that stands for whatever threads the NFA has.
 
 import (
 	"context"
@@ -31,13 +31,13 @@ const (
 const (
 	defaultCacheBytes = 2 << 20
 	stateOverhead     = 64      // bytes of map and string header
-	pollWork          = 1 << 14 // instructions visited between looks at the context
+	pollWork          = 1 << 14 // instructions visited between checks of the context
 	wideBits          = 11
 
-	// Making a state costs about as much as this many loose steps.
+	// Making a state costs about as much as this many uncached steps.
 	stateCost = 4
-	// For each state wasted, this many loose steps are taken before the cache is tried again.
-	looseStepsPerState = 64
+	// For each state wasted, this many uncached steps are taken before the cache is tried again.
+	uncachedStepsPerState = 64
 )
 
 // A wideEdge remembers one transition on a rune that has no column.
@@ -55,7 +55,7 @@ type dfa struct {
 
 	cacheBytes, used int
 	fed              int64 // bytes since the cache was emptied
-	looseSteps       int   // still to take
+	uncachedSteps       int   // still to take
 	key              []byte
 }
 
@@ -65,7 +65,7 @@ func newDFA(p *program, cacheBytes int) *dfa {
 	return d
 }
 
-// flush forgets all states but the idle ones and the loose one, which keep their numbers.
+// flush forgets all states but the idle ones and the uncached one, which keep their numbers.
 func (d *dfa) flush() {
 	clear(d.states)
 	clear(d.wide)
@@ -75,7 +75,7 @@ func (d *dfa) flush() {
 	for kind := range beforeKinds {
 		d.add(string([]byte{byte(kind)}))
 	}
-	d.add("") // the loose state
+	d.add("") // the uncached state
 	d.used, d.fed = 0, 0
 }
 
@@ -89,7 +89,7 @@ func (d *dfa) add(key string) state {
 }
 
 func (d *dfa) idle(kind before) state { return state((1 + int(kind)) * d.stride) }
-func (d *dfa) loose() state           { return d.idle(beforeKinds) }
+func (d *dfa) uncached() state           { return d.idle(beforeKinds) }
 func (d *dfa) isIdle(s state) bool    { return s <= d.idle(beforeKinds-1) }
 
 // run feeds text[pos:] to the DFA until it matches, is cancelled, reaches the end, or is idle
@@ -103,7 +103,8 @@ func (d *dfa) run(ctx context.Context, s state, text []byte, pos, until int) (st
 		case pos >= until:
 			limit, floor = len(text), d.idle(beforeKinds-1)
 		case d.anchored && s < d.idle(beforeNothing):
-			if pos = scan.NextLine(text, pos); text[pos-1] == '\n' {
+			pos = scan.NextLine(text, pos)
+			if text[pos-1] == '\n' {
 				s = d.idle(beforeNothing)
 			}
 			continue
@@ -112,7 +113,8 @@ func (d *dfa) run(ctx context.Context, s state, text []byte, pos, until int) (st
 		}
 		from := pos
 		s, pos = d.follow(s, text[:limit], pos, floor)
-		if d.fed += int64(pos-from) + 1; pos == limit {
+		d.fed += int64(pos-from) + 1
+		if pos == limit {
 			continue
 		}
 		next, size := d.consume(ctx, s, text[pos:])
@@ -185,14 +187,16 @@ func (d *dfa) onWide(ctx context.Context, s state, r rune) state {
 }
 
 // transition builds the state after r. It may be remembered if lasting is true; otherwise
-// the search was cancelled, a flush has taken s away, or one of the two states is loose.
+// the search was cancelled, a flush has taken s away, or one of the two states is uncached.
 func (d *dfa) transition(ctx context.Context, s state, r rune) (next state, lasting bool) {
 	if d.work > pollWork {
-		if d.work = 0; ctx.Err() != nil {
+		d.work = 0
+		if ctx.Err() != nil {
 			return cancelled, false
 		}
 	}
-	if lasting = s != d.loose(); lasting {
+	lasting = s != d.uncached()
+	if lasting {
 		d.load(d.keys[int(s)/d.stride])
 	}
 	switch {
@@ -200,9 +204,9 @@ func (d *dfa) transition(ctx context.Context, s state, r rune) (next state, last
 		return matched, lasting
 	case len(d.threads) == 0:
 		return d.idle(d.previous), lasting
-	case d.looseSteps > 0:
-		d.looseSteps--
-		return d.loose(), false
+	case d.uncachedSteps > 0:
+		d.uncachedSteps--
+		return d.uncached(), false
 	}
 	key := d.save()
 	if known, ok := d.states[string(key)]; ok {
@@ -210,7 +214,7 @@ func (d *dfa) transition(ctx context.Context, s state, r rune) (next state, last
 	}
 	if d.used > d.cacheBytes {
 		if d.fed < stateCost*int64(len(d.keys)) {
-			d.looseSteps = looseStepsPerState * len(d.keys)
+			d.uncachedSteps = uncachedStepsPerState * len(d.keys)
 		}
 		d.flush()
 		lasting = false

@@ -54,7 +54,7 @@ func (g *engine) find(ctx context.Context, text []byte) (state, span) {
 // count returns the number of lines of text that have a match. It may stop short if ctx ends.
 func (g *engine) count(ctx context.Context, text []byte) int {
 	n, pos := 0, 0
-	if f := g.filter; f != nil && f.exact && (!f.strays || f.firstStray(text, 0, len(text)) < 0) {
+	if f := g.filter; f != nil && f.exact && (!f.longCases || f.firstLongCase(text, 0, len(text)) < 0) {
 		n, pos = f.finder.countLines(text)
 	}
 	for ; pos < len(text); n++ {
@@ -67,9 +67,9 @@ func (g *engine) count(ctx context.Context, text []byte) int {
 	return n
 }
 
-// advance searches text, starting in state s. If text is a piece of a line, the state returned
-// goes on with the next piece; otherwise it is lineStart if the end of text needs no look.
-func (g *engine) advance(ctx context.Context, s state, text []byte, inPiece bool) (state, span) {
+// advance searches text, starting in state s. If text is a fragment of a line, the state returned
+// goes on with the next fragment; otherwise it is lineStart if no match can end where text does.
+func (g *engine) advance(ctx context.Context, s state, text []byte, inFragment bool) (state, span) {
 	pos := 0
 	if s != lineStart || g.filter == nil {
 		until := 0
@@ -84,12 +84,12 @@ func (g *engine) advance(ctx context.Context, s state, text []byte, inPiece bool
 		switch {
 		case c.certain:
 			return matched, span{c.start, c.end}
-		case !found && !inPiece:
+		case !found && !inFragment:
 			return lineStart, span{}
 		case !found:
 			c = candidate{start: len(text), end: len(text)}
 		}
-		s, pos = g.examine(ctx, s, text, pos, c, g.filter.reach(inPiece))
+		s, pos = g.examine(ctx, s, text, pos, c, g.filter.reach(inFragment))
 	}
 	return s, span{pos - g.expression.shortest, pos}
 }

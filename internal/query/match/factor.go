@@ -8,8 +8,8 @@ package match
 // cheapest to search for wins.
 //
 // Case folding would spoil this: "s" also matches the two bytes of U+017F, so every s or k
-// would double the list. Such longer cases, called strays, are left out of the sequences and
-// searched for separately. A match therefore holds a sequence, or the start of one and a stray.
+// would double the list. Such long cases are left out of the sequences and
+// searched for separately. A match therefore holds a sequence, or the start of one and a long case.
 
 import (
 	"math"
@@ -30,7 +30,7 @@ type factor struct {
 	sequences []sequence // nil if there is no factor
 	lead      int        // at most this many bytes of the match come before the sequence
 	exact     bool       // whatever fits a sequence is a match
-	strays    bool       // some longer cases were left out
+	longCases    bool       // some longer cases were left out
 }
 
 // cost estimates the nanoseconds that searching for the factor takes per byte of text.
@@ -72,7 +72,7 @@ func (f factor) or(g factor) factor {
 	if f.sequences == nil || g.sequences == nil || len(f.sequences)+len(g.sequences) > maxSequences {
 		return factor{}
 	}
-	return factor{slices.Concat(f.sequences, g.sequences), max(f.lead, g.lead), f.exact && g.exact, f.strays || g.strays}
+	return factor{slices.Concat(f.sequences, g.sequences), max(f.lead, g.lead), f.exact && g.exact, f.longCases || g.longCases}
 }
 
 // A part is what is known of one stretch of every match.
@@ -91,10 +91,10 @@ func (p part) best() factor {
 
 type analysis struct {
 	budget int
-	strays []rune
+	longCases []rune
 }
 
-// factorOf returns the best factor of a simplified tree, and the strays it leaves out.
+// factorOf returns the best factor of a simplified tree, and the long cases it leaves out.
 func factorOf(tree *syntax.Regexp) (factor, []rune) {
 	a := analysis{budget: analysisBudget}
 	whole := a.summarize(tree)
@@ -106,10 +106,10 @@ func factorOf(tree *syntax.Regexp) (factor, []rune) {
 	if f.sequences == nil || slices.ContainsFunc(f.sequences, func(q sequence) bool { return len(q) == 0 }) {
 		return factor{}, nil
 	}
-	if !f.strays {
+	if !f.longCases {
 		return f, nil
 	}
-	return f, a.strays
+	return f, a.longCases
 }
 
 // summarize describes a tree as a single part.
@@ -155,7 +155,7 @@ func (a *analysis) multiply(parts []part, offer func(factor)) factor {
 		if !fits {
 			return factor{}
 		}
-		run = factor{a.product(run.sequences, next.sequences), 0, run.exact && next.exact, run.strays || next.strays}
+		run = factor{a.product(run.sequences, next.sequences), 0, run.exact && next.exact, run.longCases || next.longCases}
 	}
 	offer(run)
 	return run

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// strayWindow is scanned for the factor and then, still in the nearest cache, for strays.
-	strayWindow = 16 << 10
+	// A long case is a letter's other case that takes more bytes, such as U+017F for s. The factor
+	// leaves those out. So many bytes are scanned for the factor and then, while they are still in
+	// the processor's cache, for long cases.
+	longCaseWindow = 16 << 10
 	// restBytes go to the DFA whenever the filter is of no use, before it is tried again.
 	restBytes = 2 << 10
 )
@@ -21,8 +23,8 @@ const (
 type filter struct {
 	factor
 	finder      finder
-	strayFinder finder // in use if factor.strays
-	strayLeads  []byte // the bytes that strays begin with
+	longCaseFinder finder // in use if factor.longCases
+	longCaseLeads  []byte // the bytes that long cases begin with
 }
 
 // A candidate is a place that the DFA must look at: text[start:end], and the lead before it.
@@ -32,21 +34,21 @@ type candidate struct {
 }
 
 func newFilter(tree *syntax.Regexp, wholeWord bool) *filter {
-	best, strays := factorOf(tree)
+	best, longCases := factorOf(tree)
 	if best.sequences == nil {
 		return nil
 	}
 	f := &filter{factor: best, finder: newFinder(best.sequences)}
 	f.exact = f.exact && !wholeWord
-	if f.strays {
-		spelled := make([]sequence, len(strays))
-		for i := range strays {
-			spelled[i] = new(factor).appendRunes(nil, strays[i:i+1])
-			if lead := string(strays[i])[0]; !slices.Contains(f.strayLeads, lead) {
-				f.strayLeads = append(f.strayLeads, lead)
+	if f.longCases {
+		spelled := make([]sequence, len(longCases))
+		for i := range longCases {
+			spelled[i] = new(factor).appendRunes(nil, longCases[i:i+1])
+			if lead := string(longCases[i])[0]; !slices.Contains(f.longCaseLeads, lead) {
+				f.longCaseLeads = append(f.longCaseLeads, lead)
 			}
 		}
-		f.strayFinder = newFinder(spelled)
+		f.longCaseFinder = newFinder(spelled)
 	}
 	return f
 }
@@ -55,15 +57,15 @@ func newFilter(tree *syntax.Regexp, wholeWord bool) *filter {
 func (f *filter) next(text []byte, from int) (candidate, bool) {
 	for from < len(text) {
 		to := len(text)
-		if f.strays {
-			to = min(to, from+strayWindow)
+		if f.longCases {
+			to = min(to, from+longCaseWindow)
 		}
 		start, end := f.finder.index(text, from, to)
 		if start >= 0 {
 			to = start
 		}
-		if f.strays {
-			if at := f.firstStray(text, from, to); at >= 0 {
+		if f.longCases {
+			if at := f.firstLongCase(text, from, to); at >= 0 {
 				start, end = at, at
 			}
 		}
@@ -79,23 +81,24 @@ func (f *filter) next(text []byte, from int) (candidate, bool) {
 	return candidate{}, false
 }
 
-// firstStray returns a position at or before the first stray in text[from:to], or -1.
-func (f *filter) firstStray(text []byte, from, to int) int {
+// firstLongCase returns a position at or before the first long case in text[from:to], or -1.
+func (f *filter) firstLongCase(text []byte, from, to int) int {
 	// Skipping to a lead byte is far cheaper than the finder, unless there is little to skip.
 	const shortStretch = 64
 	for stretch := shortStretch; from < to; from += stretch {
 		skipped := 0
-		if len(f.strayLeads) <= 2 {
-			skipped = scan.IndexEither(text[from:to], f.strayLeads[0], f.strayLeads[len(f.strayLeads)-1])
+		if len(f.longCaseLeads) <= 2 {
+			skipped = scan.IndexEither(text[from:to], f.longCaseLeads[0], f.longCaseLeads[len(f.longCaseLeads)-1])
 		}
 		if skipped < 0 {
 			break
 		}
 		from += skipped
-		if stretch *= 2; skipped > 4*shortStretch {
+		stretch *= 2
+		if skipped > 4*shortStretch {
 			stretch = shortStretch
 		}
-		if at, _ := f.strayFinder.index(text, from, min(to, from+stretch)); at >= 0 {
+		if at, _ := f.longCaseFinder.index(text, from, min(to, from+stretch)); at >= 0 {
 			return at
 		}
 	}
@@ -103,9 +106,9 @@ func (f *filter) firstStray(text []byte, from, to int) int {
 }
 
 // reach returns how far before a candidate a match may start. A sequence can be cut short
-// by a stray or by the end of a piece, and its candidate then comes that much later.
-func (f *filter) reach(inPiece bool) int {
-	if f.strays || inPiece {
+// by a long case or by the end of a fragment, and its candidate then comes that much later.
+func (f *filter) reach(inFragment bool) int {
+	if f.longCases || inFragment {
 		return f.lead + f.finder.longest + utf8.UTFMax
 	}
 	return f.lead
@@ -120,8 +123,8 @@ func (f *filter) String() string {
 	if f.finder.bucketed {
 		plan = "buckets " + joinSequences(f.sequences)
 	}
-	if f.strays {
-		plan += ", strays " + joinSequences(f.strayFinder.sequences)
+	if f.longCases {
+		plan += ", strays " + joinSequences(f.longCaseFinder.sequences)
 	}
 	switch {
 	case f.exact:

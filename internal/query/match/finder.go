@@ -60,7 +60,8 @@ func newFinder(sequences []sequence) finder {
 		}
 	}
 	offsets := rareOffsets(f.columns)
-	if f.bucketed = !f.probesSuffice(offsets); f.bucketed {
+	f.bucketed = !f.probesSuffice(offsets)
+	if f.bucketed {
 		f.fillBuckets()
 		if len(f.columns) < scan.Slots {
 			for slot := range offsets {
@@ -189,7 +190,8 @@ func (f *finder) index(text []byte, from, to int) (start, end int) {
 		if found {
 			return start, start + n
 		}
-		if f.misses++; f.misses == reviewMisses && !f.review(n) {
+		f.misses++
+		if f.misses == reviewMisses && !f.review(n) {
 			return start, start
 		}
 		from = start + 1
@@ -230,7 +232,8 @@ func (f *finder) check(text []byte, buckets byte) (n int, found bool) {
 
 func startsWithAny(text []byte, sequences []sequence) (n int, found bool) {
 	for _, q := range sequences {
-		if n = q.matched(text); n == len(q) {
+		n = q.matched(text)
+		if n == len(q) {
 			return n, true
 		}
 	}
@@ -238,7 +241,7 @@ func startsWithAny(text []byte, sequences []sequence) (n int, found bool) {
 }
 
 // review reports whether the finder is worth running. If false alarms are frequent it turns to a
-// sampler, or moves a slot to the offset that exposed the last one, and so wanders until they are rare.
+// sampler, or moves a slot to the offset that exposed the last one, and keeps trying offsets until they are rare.
 func (f *finder) review(failedAt int) bool {
 	gap, checked := f.takeGap(), len(f.sequences)
 	if f.bucketed {
@@ -251,7 +254,8 @@ func (f *finder) review(failedAt int) bool {
 	}
 	if f.costlyReviews == samplerPatience && len(f.sequences) > 1 {
 		f.costlyReviews++ // one try is enough
-		if f.sampler = newSampler(f.sequences, len(f.columns)); f.sampler != nil {
+		f.sampler = newSampler(f.sequences, len(f.columns))
+		if f.sampler != nil {
 			return true
 		}
 	}

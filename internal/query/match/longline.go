@@ -35,7 +35,7 @@ func (m *Matcher) LongLine(ctx context.Context, r io.ReaderAt, start, end int64,
 	return matchStart, matchEnd, true, nil
 }
 
-// stream searches one line piece by piece, carrying the DFA's state across.
+// stream searches one line fragment by fragment, carrying the DFA's state across.
 func (g *engine) stream(ctx context.Context, r io.ReaderAt, pos, end int64, buf []byte) (from, to int64, found bool, err error) {
 	if end-pos > int64(len(buf)) {
 		if possible, err := g.hasStretches(ctx, r, pos, end, buf); !possible {
@@ -47,18 +47,43 @@ func (g *engine) stream(ctx context.Context, r io.ReaderAt, pos, end int64, buf 
 		if err := ctx.Err(); err != nil {
 			return 0, 0, false, err
 		}
-		piece, err := readPiece(r, pos, end, buf)
+		fragment, err := readFragment(r, pos, end, buf)
 		if err != nil {
 			return 0, 0, false, err
 		}
+		if n := g.skippable(s, fragment); n > 0 {
+			d, _ := g.automaton(s)
+			previous, _ := utf8.DecodeLastRune(fragment[:n])
+			s = d.idle(d.kindOf(previous))
+			pos += int64(n)
+			continue
+		}
 		var at span
-		if s, at = g.advance(ctx, s, piece, true); s < 0 {
+		s, at = g.advance(ctx, s, fragment, true)
+		if s < 0 {
 			return verdict(ctx, s, pos+int64(at.start), pos+int64(at.end))
 		}
-		pos += int64(len(piece))
+		pos += int64(len(fragment))
 	}
 	d, s := g.automaton(s)
 	return verdict(ctx, d.onByte(ctx, s, '\n'), end-int64(g.expression.shortest), end)
+}
+
+// skippable returns how many leading bytes of a fragment of a line can start no match, or 0 if that is
+// under half of them. Reading the rest again with the next fragment keeps the DFA idle. Running it over
+// the rest instead could keep an expression such as `\w.{0,1000}x` busy until the line ends.
+func (g *engine) skippable(s state, fragment []byte) int {
+	if g.filter == nil || s != lineStart && !g.dfa.isIdle(s) || g.filter.reach(true) > len(fragment)/2 {
+		return 0
+	}
+	first := len(fragment)
+	if c, found := g.filter.next(fragment, 0); found {
+		first = c.start
+	}
+	if n := first - g.filter.reach(true); n >= len(fragment)/2 {
+		return runeStart(fragment, n)
+	}
+	return 0
 }
 
 // hasStretches rules out most lines at the speed of a filter. It matters for an expression such
@@ -115,17 +140,17 @@ func verdict(ctx context.Context, s state, from, to int64) (int64, int64, bool, 
 	return from, to, s == matched, nil
 }
 
-// readPiece reads as much of r[pos:end] as fits in buf without splitting a rune.
-func readPiece(r io.ReaderAt, pos, end int64, buf []byte) ([]byte, error) {
-	piece := buf[:min(int64(len(buf)), end-pos)]
-	if n, err := r.ReadAt(piece, pos); n < len(piece) {
+// readFragment reads as much of r[pos:end] as fits in buf without splitting a rune.
+func readFragment(r io.ReaderAt, pos, end int64, buf []byte) ([]byte, error) {
+	fragment := buf[:min(int64(len(buf)), end-pos)]
+	if n, err := r.ReadAt(fragment, pos); n < len(fragment) {
 		if err == nil || errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		return nil, err
 	}
-	if last := runeStart(piece, len(piece)-1); pos+int64(len(piece)) < end && !utf8.FullRune(piece[last:]) {
-		piece = piece[:last]
+	if last := runeStart(fragment, len(fragment)-1); pos+int64(len(fragment)) < end && !utf8.FullRune(fragment[last:]) {
+		fragment = fragment[:last]
 	}
-	return piece, nil
+	return fragment, nil
 }

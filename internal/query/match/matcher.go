@@ -57,7 +57,8 @@ func (m *Matcher) Find(ctx context.Context, buf []byte, from int) (Hit, bool) {
 		var at span
 		if m.driver != nil {
 			var s state
-			if s, at = m.driver.find(ctx, buf[from:]); s != matched {
+			s, at = m.driver.find(ctx, buf[from:])
+			if s != matched {
 				break
 			}
 		}
@@ -80,7 +81,8 @@ func (m *Matcher) Find(ctx context.Context, buf []byte, from int) (Hit, bool) {
 func textLen(line []byte) int {
 	n := len(line)
 	if line[n-1] == '\n' {
-		if n--; n > 0 && line[n-1] == '\r' {
+		n--
+		if n > 0 && line[n-1] == '\r' {
 			n--
 		}
 	}
@@ -118,7 +120,8 @@ func (m *Matcher) Count(ctx context.Context, buf []byte) int {
 			n++
 		}
 	case m.driver == nil:
-		if n = scan.CountNewlines(buf); len(buf) > 0 && buf[len(buf)-1] != '\n' {
+		n = scan.CountNewlines(buf)
+		if len(buf) > 0 && buf[len(buf)-1] != '\n' {
 			n++
 		}
 	default:

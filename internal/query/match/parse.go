@@ -33,7 +33,8 @@ func (p *parser) anyOf(terms []string) (*syntax.Regexp, error) {
 			return nil, err
 		}
 		for _, tree := range spellings {
-			if p.instructions += instructionsOf(tree); p.instructions > maxInstructions {
+			p.instructions += instructionsOf(tree)
+			if p.instructions > maxInstructions {
 				return nil, fault.New(fault.TooLarge,
 					"the query expands to more than %d steps; use smaller repeat counts, or fewer or shorter terms", maxInstructions)
 			}
@@ -56,7 +57,7 @@ func (p *parser) parse(term string) ([]*syntax.Regexp, error) {
 	case term == "":
 		return nil, fault.New(fault.Range, "query must not be empty; give the text to search for")
 	case strings.Contains(term, "\n"):
-		return nil, fault.New(fault.Argument, "the query holds a line break, but nothing matches across lines; search for one of its lines")
+		return nil, fault.New(fault.Argument, "the query holds a line break, but a pattern sees one line at a time; search for one of its lines")
 	case !utf8.ValidString(term):
 		return nil, fault.New(fault.Argument, `the query is not valid UTF-8; write it in UTF-8, or match invalid bytes with the regular expression \x{FFFD}`)
 	}
@@ -83,6 +84,10 @@ func (p *parser) parseRegexp(term string) (*syntax.Regexp, error) {
 		return nil, fault.New(fault.Regex,
 			"invalid regular expression: %s: %#.80q; use Go's RE2 syntax (no look-around or backreferences), or search for it as literal text",
 			problem.Code, problem.Expr)
+	}
+	if err == nil && needsLineBreak(tree) {
+		return nil, fault.New(fault.Argument,
+			`the regular expression needs a line break, but a pattern sees one line at a time; search for one of the lines, write $ for a line's end or \\n for a backslash and an n, or set multiline`)
 	}
 	return tree, err
 }

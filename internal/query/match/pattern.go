@@ -25,6 +25,7 @@ type Spec struct {
 
 // A Pattern is a compiled Spec.
 type Pattern struct {
+	spec     Spec
 	required []*expression // Terms as one, then each of Also
 	excluded *expression   // Without as one, or nil
 	matchers sync.Pool
@@ -51,7 +52,7 @@ func Compile(spec Spec) (*Pattern, error) {
 	if len(spec.Terms) > 0 {
 		groups = slices.Insert(groups, 0, spec.Terms)
 	}
-	p := &Pattern{}
+	p := &Pattern{spec: spec}
 	terms := parser{regex: spec.Regex, caseSensitive: spec.CaseSensitive}
 	for _, group := range groups {
 		tree, err := terms.anyOf(group)

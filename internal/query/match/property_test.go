@@ -18,10 +18,10 @@ func checkAgainstOracle(t *testing.T, p *Pattern, q oracle.Query, text []byte) i
 	want := oracle.Select(q, text)
 	for _, config := range []struct {
 		vector                 bool
-		cacheBytes, pieceBytes int
+		cacheBytes, fragmentBytes int
 	}{{true, defaultCacheBytes, 64}, {false, 1 << 10, 201}} {
 		restore := scan.SetVectorized(config.vector)
-		problem := disagreement(t, p.newMatcher(config.cacheBytes), text, want, make([]byte, config.pieceBytes))
+		problem := disagreement(t, p.newMatcher(config.cacheBytes), text, want, make([]byte, config.fragmentBytes))
 		restore()
 		if problem != "" {
 			t.Fatalf("%+v: %s\nquery %#v\ntext %.3000q", config, problem, q, text)
@@ -30,7 +30,7 @@ func checkAgainstOracle(t *testing.T, p *Pattern, q oracle.Query, text []byte) i
 	return len(want)
 }
 
-func disagreement(t *testing.T, m *Matcher, text []byte, want []oracle.Line, piece []byte) string {
+func disagreement(t *testing.T, m *Matcher, text []byte, want []oracle.Line, fragment []byte) string {
 	if m.Count(t.Context(), text) != len(want) {
 		return "Count differs"
 	}
@@ -51,7 +51,7 @@ func disagreement(t *testing.T, m *Matcher, text []byte, want []oracle.Line, pie
 	r := bytes.NewReader(text)
 	for _, line := range oracle.Lines(text) {
 		start, end := int64(line.Start), int64(line.Start+len(line.Text))
-		from, to, ok, err := m.LongLine(t.Context(), r, start, end, piece)
+		from, to, ok, err := m.LongLine(t.Context(), r, start, end, fragment)
 		if err != nil || ok != selected[line.Number] || ok && (from < start || from > to || to > end) {
 			return "LongLine is wrong about " + string(line.Text)
 		}
@@ -163,12 +163,12 @@ func TestSampledLiteralsAgreeWithOracle(t *testing.T) {
 	}
 }
 
-func TestMatchesAcrossStrayWindows(t *testing.T) {
+func TestMatchesAcrossLongCaseWindows(t *testing.T) {
 	q := oracle.Query{Terms: []string{"task list"}}
 	p := compile(t, Spec(q))
 	for _, needle := range []string{"TASK LIST", "tas\u212a list", "task li\u017ft"} {
 		for shift := range len(needle) + 2 {
-			text := []byte(strings.Repeat(".", strayWindow-shift) + needle + "\nnothing\n")
+			text := []byte(strings.Repeat(".", longCaseWindow-shift) + needle + "\nnothing\n")
 			if checkAgainstOracle(t, p, q, text) != 1 {
 				t.Errorf("%q is not found %d bytes before a window ends", needle, shift)
 			}

@@ -94,7 +94,8 @@ func (s *sampler) skip(text []byte, pos int) int {
 func (f *finder) indexSampled(text []byte, from, to int) (start, end int) {
 	s, counted := f.sampler, from
 	for pos := from + s.stride - 1; ; pos += s.stride {
-		if pos = s.skip(text, pos); pos >= len(text) {
+		pos = s.skip(text, pos)
+		if pos >= len(text) {
 			f.passed(max(to-counted, 0))
 			return -1, -1
 		}
@@ -103,13 +104,15 @@ func (f *finder) indexSampled(text []byte, from, to int) (start, end int) {
 		bytes := s.gramAt(text[pos:])
 		for i := s.heads[slotOf(bytes)]; i != 0; i = s.grams[i].next {
 			g := &s.grams[i]
-			if start = pos - g.offset; g.bytes != bytes || start >= to {
+			start = pos - g.offset
+			if g.bytes != bytes || start >= to {
 				continue
 			}
 			if n := g.sequence.matched(text[start:]); n == len(g.sequence) {
 				return start, start + n
 			}
-			if f.misses++; f.misses == reviewMisses && f.takeGap() < hopelessGap {
+			f.misses++
+			if f.misses == reviewMisses && f.takeGap() < hopelessGap {
 				return start, start
 			}
 		}

@@ -25,7 +25,7 @@ func (a *analysis) appendLiteral(parts []part, tree *syntax.Regexp) []part {
 		for ; len(runes) > 0 && spellable(runes[0]) && len(q)+utf8.UTFMax <= maxSequenceBytes; runes = runes[1:] {
 			cases := appendCases(space[:0], runes[0], tree.Flags)
 			p.most += encodedLen(slices.Max(cases))
-			q = p.spelled.appendRunes(q, a.dropStrays(&p.spelled, cases))
+			q = p.spelled.appendRunes(q, a.dropLongCases(&p.spelled, cases))
 		}
 		a.budget -= len(q)
 		p.spelled.sequences = []sequence{q}
@@ -42,7 +42,8 @@ func (a *analysis) spellClass(ranges []rune) factor {
 	var runes []rune
 	wide := 0
 	for i := 0; i < len(ranges); i += 2 {
-		if wide += max(0, int(ranges[i+1]-max(ranges[i], utf8.RuneSelf))+1); wide > maxSpelledRunes {
+		wide += max(0, int(ranges[i+1]-max(ranges[i], utf8.RuneSelf))+1)
+		if wide > maxSpelledRunes {
 			return factor{}
 		}
 		for r := ranges[i]; r <= ranges[i+1]; r++ {
@@ -53,7 +54,7 @@ func (a *analysis) spellClass(ranges []rune) factor {
 		}
 	}
 	f := factor{exact: true}
-	for runes = a.dropStrays(&f, runes); len(runes) > 0; {
+	for runes = a.dropLongCases(&f, runes); len(runes) > 0; {
 		n := 1
 		for n < len(runes) && encodedLen(runes[n]) == encodedLen(runes[0]) {
 			n++
@@ -64,8 +65,8 @@ func (a *analysis) spellClass(ranges []rune) factor {
 	return f
 }
 
-// dropStrays removes the runes that have a shorter case among the others, and notes them.
-func (a *analysis) dropStrays(f *factor, runes []rune) []rune {
+// dropLongCases removes the runes that have a shorter case among the others, and notes them.
+func (a *analysis) dropLongCases(f *factor, runes []rune) []rune {
 	var space [4]rune
 	for i := len(runes) - 1; i >= 0; i-- {
 		r := runes[i]
@@ -74,9 +75,9 @@ func (a *analysis) dropStrays(f *factor, runes []rune) []rune {
 		}
 		shorter := func(other rune) bool { return encodedLen(other) < encodedLen(r) && slices.Contains(runes, other) }
 		if slices.ContainsFunc(appendCases(space[:0], r, syntax.FoldCase), shorter) {
-			runes, f.strays = slices.Delete(runes, i, i+1), true
-			if !slices.Contains(a.strays, r) {
-				a.strays = append(a.strays, r)
+			runes, f.longCases = slices.Delete(runes, i, i+1), true
+			if !slices.Contains(a.longCases, r) {
+				a.longCases = append(a.longCases, r)
 			}
 		}
 	}

@@ -20,7 +20,7 @@ var (
 	}
 
 	regexpAtoms = strings.Fields(`. . \d \w \W \s \S [a-f] [a-z] [0-9a-f] [^a] [ks] [^\x00-\x7f] [äöя界] [а-я] \p{Han}
-		\x{FFFD} \r \n (?s:.) .* .+ ^ $ \b \B \A \z (?m:^) (?m:$) () (?i:k) (?-i:s)`)
+		\x{FFFD} \r (\n|\r) (?s:.) .* .+ ^ $ \b \B \A \z (?m:^) (?m:$) () (?i:k) (?-i:s)`)
 
 	repeats = strings.Fields(`? * + *? {2} {0,2} {1,3} {2,}`)
 )
