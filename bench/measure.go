@@ -24,6 +24,7 @@ import (
 type measurement struct {
 	corpora
 	rows, skip, cold string
+	base             string
 	peers            []string
 	suite            suite.Suite
 	growth           bool
@@ -72,6 +73,7 @@ func (m *measurement) command(cmd *cobra.Command) *cobra.Command {
 	flags.StringVar(&m.skip, "skip", m.skip, "leave out the rows that match this `regexp`")
 	flags.StringVar(&m.cold, "cold", m.cold, "run the rows that match this `regexp` with a cold page cache too")
 	flags.StringSliceVar(&m.peers, "peers", m.peers, "the `programs` to compare with")
+	flags.StringVar(&m.base, "base", "", "also run each row on this `commit`, or this directory of programs, in turn with the change; no peer then runs unless --peers names it")
 	flags.IntVar(&m.suite.Queries, "queries", m.suite.Queries, "different queries in a row that has many")
 	flags.IntVar(&m.suite.Runs, "runs", m.suite.Runs, "the most runs in a row that has one query")
 	flags.DurationVar(&m.suite.Budget, "budget", m.suite.Budget, "a contender's time in a row, after which it is repeated only as far as it must be")
@@ -95,7 +97,11 @@ func (m *measurement) check() error {
 func (m *measurement) run(ctx context.Context, cmd *cobra.Command) (err error) {
 	s := &m.suite
 	r := report.Report{Commands: []string{commandLine(cmd)}, Machine: machine()}
-	if s.Peers, r.Missing, err = peer.Find(ctx, m.peers); err != nil {
+	if m.base != "" && !cmd.Flags().Changed("peers") {
+		m.peers = nil
+	}
+	s.Peers, r.Missing, err = peer.Find(ctx, m.peers)
+	if err != nil {
 		return err
 	}
 	for _, p := range s.Peers {
@@ -104,7 +110,11 @@ func (m *measurement) run(ctx context.Context, cmd *cobra.Command) (err error) {
 	if len(r.Missing) > 0 {
 		fmt.Fprintln(s.Progress, "Not found on PATH, so not compared:", strings.Join(r.Missing, ", "))
 	}
-	if s.Cache, err = m.cache(); err != nil {
+	s.Cache, err = openCache(m.dir, m.seed)
+	if err == nil && m.base != "" {
+		s.Base, err = product.Base(ctx, m.base, s.Cache.Dir)
+	}
+	if err != nil {
 		return err
 	}
 	// What was measured before a failure or an interrupt is still shown.
@@ -139,8 +149,8 @@ func rowPattern(flag, value string) (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
-func (m *measurement) cache() (corpus.Cache, error) {
-	dir := m.dir
+// openCache makes the directory that keeps corpora and builds of a base; "" names the usual one.
+func openCache(dir string, seed uint64) (corpus.Cache, error) {
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
@@ -152,5 +162,5 @@ func (m *measurement) cache() (corpus.Cache, error) {
 	if err != nil {
 		return corpus.Cache{}, err
 	}
-	return corpus.Cache{Dir: dir, Seed: m.seed}, os.MkdirAll(dir, 0o755)
+	return corpus.Cache{Dir: dir, Seed: seed}, os.MkdirAll(dir, 0o755)
 }

@@ -105,6 +105,8 @@ func commandLine(cmd *cobra.Command) string {
 			for _, path := range f.Value.(pflag.SliceValue).GetSlice() {
 				values = append(values, filepath.Base(path))
 			}
+		} else if f.Name == "base" && filepath.IsAbs(f.Value.String()) {
+			values[0] = filepath.Base(f.Value.String())
 		} else if f.Value.Type() == "string" {
 			values[0] = f.Value.String()
 		}

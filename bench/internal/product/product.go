@@ -21,11 +21,15 @@ type Binaries string
 
 // Build compiles the commands of the checkout that holds the current directory into dir.
 func Build(ctx context.Context, dir string) (Binaries, error) {
-	build := proc.Command{Path: "go", Args: []string{"build", "-o", dir + string(filepath.Separator), module + "/cmd/..."}}
-	if _, _, err := build.Output(ctx); err != nil {
+	if _, _, err := buildCommand("", dir).Output(ctx); err != nil {
 		return "", fmt.Errorf("%w\nrun this inside a Rapidread checkout, or pass --bin", err)
 	}
 	return Find(dir)
+}
+
+// buildCommand leaves git's state out of the programs, so that equal sources give equal ones.
+func buildCommand(source, dir string) proc.Command {
+	return proc.Command{Path: "go", Dir: source, Args: []string{"build", "-buildvcs=false", "-o", dir + string(filepath.Separator), module + "/cmd/..."}}
 }
 
 // Find checks that dir holds the commands.

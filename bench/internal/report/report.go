@@ -83,6 +83,8 @@ type Row struct {
 	// A row that was skipped, or that failed, has a reason and no times.
 	Skipped string `json:"skipped,omitempty"`
 	Failed  string `json:"failed,omitempty"`
+	// BaseSkipped says why the base, in a run that has one, could not answer.
+	BaseSkipped string `json:"base_skipped,omitempty"`
 }
 
 // A Fact is a figure other than a time, such as the size of an index.
@@ -106,6 +108,8 @@ type Measurement struct {
 	// These are a peer's median divided by this one, so above 1 is a lead.
 	VsRipgrep float64 `json:"vs_ripgrep,omitempty"`
 	VsFastest float64 `json:"vs_fastest_peer,omitempty"`
+	// BaseMedian is that of the same contender on the base's programs, in a run that has a base.
+	BaseMedian time.Duration `json:"base_median_ns,omitempty"`
 }
 
 // Median returns the middle value, or the mean of the middle two; 0 if there are none.

@@ -38,6 +38,9 @@ func (r *Report) tables() []table {
 	for i, c := range r.Corpora {
 		if !c.Growth {
 			all = append(all, c.table())
+			if t := c.baseTable(); len(t.rows) > 1 || len(t.notes) > 0 {
+				all = append(all, t)
+			}
 		} else if first := slices.IndexFunc(r.Corpora, func(c Corpus) bool { return c.Growth }); first < i {
 			all = append(all, growthTable(r.Corpora[first], c))
 		}
@@ -63,6 +66,29 @@ func (c Corpus) table() table {
 		}
 	}
 	return t
+}
+
+// baseTable has no rows but its titles unless the run had a base.
+func (c Corpus) baseTable() table {
+	t := table{heading: c.heading() + ", beside the base", figures: 3}
+	t.rows = [][]string{{"Row", "Rapidread", "Base", "Now", "Change in time"}}
+	for _, row := range c.Rows {
+		label := row.label()
+		if row.BaseSkipped != "" {
+			t.notes = append(t.notes, fmt.Sprintf("%s: the base cannot answer: %.200s", label, row.BaseSkipped))
+		}
+		for _, m := range row.Ours {
+			if m.BaseMedian > 0 {
+				t.rows = append(t.rows, []string{label, m.Name, Time(m.BaseMedian), Time(m.Median), m.changeFromBase()})
+				label = ""
+			}
+		}
+	}
+	return t
+}
+
+func (m Measurement) changeFromBase() string {
+	return fmt.Sprintf("%+.0f%%", 100*float64(m.Median-m.BaseMedian)/float64(m.BaseMedian))
 }
 
 func growthTable(from, to Corpus) table {
@@ -171,7 +197,11 @@ func (f Fact) String() string {
 func (r Row) Brief() string {
 	var parts []string
 	for _, m := range r.Ours {
-		parts = append(parts, m.Name+" "+Time(m.Median))
+		part := m.Name + " " + Time(m.Median)
+		if m.BaseMedian > 0 {
+			part += " (" + m.changeFromBase() + ")"
+		}
+		parts = append(parts, part)
 	}
 	if peers := r.peerTimes(); peers != "" {
 		parts = append(parts, peers)

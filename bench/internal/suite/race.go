@@ -47,6 +47,8 @@ type race struct {
 	before func(trial int) error
 	// facts, if set, adds to the finished row.
 	facts func(*report.Row) error
+	// base, if set, is the same row on the base's programs.
+	base *baseRun
 }
 
 const (
@@ -105,7 +107,7 @@ type heat struct {
 	want  answer
 }
 
-func (r *race) run(ctx context.Context, budget time.Duration, row *report.Row) error {
+func (r *race) start(budget time.Duration) *heat {
 	h := &heat{race: r, budget: budget}
 	for _, c := range r.contenders {
 		next := &runner{contender: c}
@@ -114,12 +116,19 @@ func (r *race) run(ctx context.Context, budget time.Duration, row *report.Row) e
 			h.judge = next
 		}
 	}
+	return h
+}
+
+func (r *race) run(ctx context.Context, budget time.Duration, row *report.Row) error {
+	h := r.start(budget)
 	for trial := range r.trials {
+		r.base.trial(ctx, trial)
 		if err := h.trial(ctx, trial); err != nil {
 			return err
 		}
 	}
 	h.sumUp(row)
+	r.base.addTo(row)
 	if r.facts != nil {
 		return r.facts(row)
 	}

@@ -23,8 +23,10 @@ import (
 // A Suite says what to measure, and how thoroughly.
 type Suite struct {
 	Binaries product.Binaries
-	Peers    peer.Set
-	Cache    corpus.Cache
+	// Base, if set, are older programs that run each row too, trial by trial in turn with Binaries.
+	Base  product.Binaries
+	Peers peer.Set
+	Cache corpus.Cache
 	// Rows and Cold choose, by name, the rows to run with a warm and with a cold page cache.
 	// Cold chooses among Rows. Skip overrules both. A nil one matches no row.
 	Rows, Cold, Skip *regexp.Regexp
@@ -94,33 +96,26 @@ func (s *Suite) Log(ctx context.Context, log *corpus.Log, longLines bool) (repor
 	rows := slices.DeleteFunc(slices.Clone(logRows), func(e entry[*logLab]) bool {
 		return longLines && !slices.Contains(longLineRows, e.name)
 	})
-	err := s.inSession(c, log.Path, func(s *session) error {
+	err := measureRows(ctx, s, &c, log.Path, rows, func(s *session) (*logLab, error) {
 		lab, err := s.newLogLab(log)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if err := s.Peers.Tune(ctx, lab.ask(count, false, corpus.AbsentID).Query); err != nil {
-			return err
-		}
-		c.Note = s.note()
-		c.Rows, err = runRows(ctx, s, lab, rows)
-		return err
+		return lab, s.Peers.Tune(ctx, lab.ask(count, false, corpus.AbsentID).Query)
 	})
+	c.Note = s.note()
 	return c, err
 }
 
 // Tree runs the chosen rows on a tree.
 func (s *Suite) Tree(ctx context.Context, tree *corpus.Tree) (report.Corpus, error) {
 	c := report.Corpus{Name: tree.Name, Bytes: tree.Size, Files: len(tree.Files)}
-	err := s.inSession(c, tree.Path, func(s *session) error {
-		if len(s.Peers.Greps()) == 0 {
-			c.Note = noGrep
-		}
+	if len(s.Peers.Greps()) == 0 {
+		c.Note = noGrep
+	}
+	err := measureRows(ctx, s, &c, tree.Path, treeRows, func(s *session) (*treeLab, error) {
 		lab, err := s.newLab(tree.Path, true)
-		if err == nil {
-			c.Rows, err = runRows(ctx, s, &treeLab{lab: lab, corpus: tree}, treeRows)
-		}
-		return err
+		return &treeLab{lab: lab, corpus: tree}, err
 	})
 	return c, err
 }
@@ -144,37 +139,73 @@ func (s *Suite) note() string {
 	return "Found fastest on this file, and used: " + strings.Join(chosen, ", ") + "."
 }
 
-func (s *Suite) inSession(c report.Corpus, path string, measure func(*session) error) error {
+// A side is the session and the lab of one set of programs: the change's, or the base's.
+type side[L any] struct {
+	*session
+	lab L
+}
+
+// measureRows runs the chosen entries on the corpus at path, and adds their rows to c.
+func measureRows[L any](ctx context.Context, s *Suite, c *report.Corpus, path string, entries []entry[L], openLab func(*session) (L, error)) (err error) {
 	fmt.Fprintf(s.Progress, "%s, %s\n", c.Name, report.Size(c.Bytes))
-	scratch, err := os.MkdirTemp(s.Cache.Dir, "run-")
-	if err != nil {
+	if err := errors.Join(proc.Flush(s.Cache.Dir), proc.Warm(path)); err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	if err := errors.Join(proc.Flush(scratch), proc.Warm(path)); err != nil {
-		return err
+	var sides []side[L]
+	defer func() {
+		for _, side := range sides {
+			err = errors.Join(err, side.close())
+		}
+	}()
+	for _, programs := range []product.Binaries{s.Binaries, s.Base} {
+		if programs == "" {
+			continue
+		}
+		own := *s
+		own.Binaries = programs
+		next := side[L]{session: &session{Suite: &own}}
+		next.scratch, err = os.MkdirTemp(s.Cache.Dir, "run-")
+		if err != nil {
+			return err
+		}
+		next.lab, err = openLab(next.session)
+		sides = append(sides, next)
+		if err != nil {
+			return err
+		}
 	}
-	session := &session{Suite: s, scratch: scratch}
-	err = measure(session)
-	for _, lab := range session.labs {
-		err = errors.Join(err, lab.stopServers())
-	}
+	c.Rows, err = runRows(ctx, sides, entries)
 	return err
 }
 
-// runRows runs the cold rows last, so that they can't chill a warm one.
-func runRows[L any](ctx context.Context, s *session, lab L, entries []entry[L]) ([]report.Row, error) {
+func (s *session) close() error {
+	var err error
+	for _, lab := range s.labs {
+		err = errors.Join(err, lab.stopServers())
+	}
+	return errors.Join(err, os.RemoveAll(s.scratch))
+}
+
+// runRows runs the cold rows last, so that they can't empty the page cache under a warm one.
+// The first side is the change, and a second is the base.
+func runRows[L any](ctx context.Context, sides []side[L], entries []entry[L]) ([]report.Row, error) {
 	var rows []report.Row
+	s := sides[0]
 	for pass, cold := range []bool{false, true} {
 		for _, e := range entries {
 			if !s.wants(e.name) || cold && !matches(s.Cold, e.name) {
 				continue
 			}
-			s.cold, s.rowSeed = cold, s.Cache.Seed<<33|uint64(pass)<<32|uint64(crc32.ChecksumIEEE([]byte(e.name)))
+			for _, side := range sides {
+				side.cold, side.rowSeed = cold, s.Cache.Seed<<33|uint64(pass)<<32|uint64(crc32.ChecksumIEEE([]byte(e.name)))
+			}
 			start := time.Now()
-			race, err := e.make(lab, ctx)
+			race, err := e.make(s.lab, ctx)
 			if race == nil && err == nil {
 				continue
+			}
+			if err == nil && len(sides) > 1 {
+				race.base = startBase(ctx, sides[1].session, sides[1].lab, e)
 			}
 			row := s.runRow(ctx, report.Row{Name: e.name, Title: e.title, Cold: s.cold}, race, err)
 			if ctx.Err() != nil {
@@ -187,13 +218,21 @@ func runRows[L any](ctx context.Context, s *session, lab L, entries []entry[L]) 
 	return rows, nil
 }
 
+// prepare fits a race to a cold page cache, or fills the cache for a warm one.
+func (s *session) prepare(r *race) error {
+	if s.cold {
+		r.chill()
+	} else if r.lab != nil {
+		return r.lab.warm()
+	}
+	return nil
+}
+
 // runRow runs a race, unless making it failed. A row that fails gets a reason and no times.
 func (s *session) runRow(ctx context.Context, blank report.Row, r *race, err error) report.Row {
 	row := blank
-	if err == nil && s.cold {
-		r.chill()
-	} else if err == nil && r.lab != nil {
-		err = r.lab.warm()
+	if err == nil {
+		err = s.prepare(r)
 	}
 	if err == nil {
 		err = r.run(ctx, s.Budget, &row)
