@@ -55,7 +55,7 @@ type dfa struct {
 
 	cacheBytes, used int
 	fed              int64 // bytes since the cache was emptied
-	uncachedSteps       int   // still to take
+	uncachedSteps    int   // still to take
 	key              []byte
 }
 
@@ -89,7 +89,7 @@ func (d *dfa) add(key string) state {
 }
 
 func (d *dfa) idle(kind before) state { return state((1 + int(kind)) * d.stride) }
-func (d *dfa) uncached() state           { return d.idle(beforeKinds) }
+func (d *dfa) uncached() state        { return d.idle(beforeKinds) }
 func (d *dfa) isIdle(s state) bool    { return s <= d.idle(beforeKinds-1) }
 
 // run feeds text[pos:] to the DFA until it matches, is cancelled, reaches the end, or is idle

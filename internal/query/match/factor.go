@@ -30,7 +30,7 @@ type factor struct {
 	sequences []sequence // nil if there is no factor
 	lead      int        // at most this many bytes of the match come before the sequence
 	exact     bool       // whatever fits a sequence is a match
-	longCases    bool       // some longer cases were left out
+	longCases bool       // some longer cases were left out
 }
 
 // cost estimates the nanoseconds that searching for the factor takes per byte of text.
@@ -90,7 +90,7 @@ func (p part) best() factor {
 }
 
 type analysis struct {
-	budget int
+	budget    int
 	longCases []rune
 }
 

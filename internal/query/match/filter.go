@@ -22,7 +22,7 @@ const (
 // A filter skips text in which an expression cannot match. Each goroutine works on its own copy.
 type filter struct {
 	factor
-	finder      finder
+	finder         finder
 	longCaseFinder finder // in use if factor.longCases
 	longCaseLeads  []byte // the bytes that long cases begin with
 }

@@ -17,7 +17,7 @@ func checkAgainstOracle(t *testing.T, p *Pattern, q oracle.Query, text []byte) i
 	t.Helper()
 	want := oracle.Select(q, text)
 	for _, config := range []struct {
-		vector                 bool
+		vector                    bool
 		cacheBytes, fragmentBytes int
 	}{{true, defaultCacheBytes, 64}, {false, 1 << 10, 201}} {
 		restore := scan.SetVectorized(config.vector)
