@@ -1,5 +1,16 @@
 package logs
 
+import "github.com/rapidread/rapidread/internal/logs/plain"
+
+// uncoloured returns the part of a line that tells its time and shape, without colour codes.
+func uncoloured(line []byte) []byte {
+	line = line[:min(len(line), ParseBytes)]
+	if !plain.HasCodes(line) {
+		return line
+	}
+	return plain.AppendUncoloured(nil, line)
+}
+
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
@@ -70,3 +81,6 @@ func fold(dst, name []byte) []byte {
 	}
 	return dst
 }
+
+// AppendUncoloured appends line without its terminal escape sequences.
+func AppendUncoloured(dst, line []byte) []byte { return plain.AppendUncoloured(dst, line) }

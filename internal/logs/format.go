@@ -9,6 +9,8 @@ package logs
 import (
 	"bytes"
 	"time"
+
+	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 // ParseBytes is how much of a line Parse looks at. Some JSON loggers write the time last.
@@ -85,7 +87,7 @@ const (
 
 // Parse returns the time of a line, given without its terminator.
 func (f Format) Parse(line []byte) (Stamp, bool) {
-	if line = line[:min(len(line), ParseBytes)]; hasEscape(line) {
+	if line = line[:min(len(line), ParseBytes)]; plain.HasCodes(line) {
 		return f.parseColoured(line)
 	}
 	if s, ok := parseFixedISO(line[f.isoStart(line):]); ok {
@@ -97,7 +99,7 @@ func (f Format) Parse(line []byte) (Stamp, bool) {
 
 func (f Format) parseColoured(line []byte) (Stamp, bool) {
 	var buf [512]byte // most lines need no more
-	m := f.find(AppendUncoloured(buf[:0], line))
+	m := f.find(plain.AppendUncoloured(buf[:0], line))
 	return m.stamp, m.found()
 }
 

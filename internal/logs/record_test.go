@@ -101,19 +101,3 @@ func TestTracesComeBackWhole(t *testing.T) {
 		}
 	}
 }
-
-func TestColourCodesAreRemoved(t *testing.T) {
-	for coloured, want := range map[string]string{
-		"\x1b[1;31mERROR\x1b[0m x":           "ERROR x",
-		"\x1b[38:5:196mred\x1b(B\x1b[m":      "red",
-		"\x1b[?25l\x1b[2Kline":               "line",
-		"\x1b]8;;http://a/\x1b\\a\x1b]8;;\a": "a",
-		"cut \x1b[3":                         "cut ",
-		"lone \x1b":                          "lone ",
-		"\x1b] never closed":                 "] never closed",
-	} {
-		if got := string(AppendUncoloured(nil, []byte(coloured))); got != want {
-			t.Errorf("%q = %q, want %q", coloured, got, want)
-		}
-	}
-}

@@ -3,6 +3,8 @@ package logs
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 // A Span bounds a set of Stamps, to the second. The zero Span is empty.
@@ -92,7 +94,7 @@ func DecodeSpan(b []byte) Span {
 func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntimed bool) {
 	var seen lastSecond
 	var lastTimed []byte
-	plain := !hasEscape(lines) // a colour code may hide part of a time from seen
+	colourless := !plain.HasCodes(lines) // a colour code may hide part of a time from seen
 	for first := true; len(lines) > 0; first = false {
 		line := lines
 		if end := bytes.IndexByte(lines, '\n'); end >= 0 {
@@ -100,7 +102,7 @@ func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntim
 		} else {
 			lines = nil
 		}
-		if plain && seen.repeats(line) {
+		if colourless && seen.repeats(line) {
 			lastTimed = line
 		} else if s, ok := f.Parse(trimCR(line)); ok {
 			span.Add(s)

@@ -1,0 +1,164 @@
+package plain
+
+import (
+	"bytes"
+
+	"github.com/rapidread/rapidread/internal/base/scan"
+)
+
+// Container runtimes store each line that a program writes in a frame, and cut a long one in pieces:
+//
+//	2026-03-01T14:05:02.000000000Z stdout P a piece; the last one has F for P
+//	{"log":"a piece; the last one ends with \n","stream":"stdout","time":"2026-03-01T14:05:02Z"}
+
+const (
+	dockerOpening = `{"log":"`
+	dockerStream  = `","stream":"`
+)
+
+// A Frame is a line as CRI or Docker's json-file driver stores it.
+type Frame struct {
+	// line[From:To] is what the program wrote, without its line end. In Docker's frame it is the
+	// inside of a JSON string.
+	From, To int
+	Docker   bool
+	Stderr   bool
+	Partial  bool // the program's line goes on in the next frame of the same stream
+}
+
+// ParseFrame reads a line, given without its terminator, as a Frame.
+func ParseFrame(line []byte) (Frame, bool) {
+	switch {
+	case len(line) < len("2026-03-01T14:05:02Z stdout F"):
+		return Frame{}, false
+	case line[0] == '{':
+		return parseDocker(line)
+	case line[10] == 'T':
+		return parseCRI(line)
+	}
+	return Frame{}, false
+}
+
+func parseCRI(line []byte) (Frame, bool) {
+	const streamBytes = len(" stdout ")
+	at := bytes.IndexByte(line, ' ')
+	if at < len("2026-03-01T14:05:02Z") || len(line) <= at+streamBytes || line[4] != '-' {
+		return Frame{}, false
+	}
+	stream, tag := line[at:at+streamBytes], line[at+streamBytes]
+	f := Frame{From: at + streamBytes + 1, To: len(line), Stderr: string(stream) == " stderr ", Partial: tag == 'P'}
+	if !f.Stderr && string(stream) != " stdout " || tag != 'P' && tag != 'F' {
+		return Frame{}, false
+	}
+	if f.From == len(line) {
+		return f, true
+	}
+	f.From++
+	return f, line[f.From-1] == ' '
+}
+
+func parseDocker(line []byte) (Frame, bool) {
+	if string(line[:len(`{"log":`)]) != `{"log":` {
+		return Frame{}, false
+	}
+	f := Frame{From: len(dockerOpening), Docker: true}
+	if line[f.From-1] == ' ' {
+		f.From++
+	}
+	if line[f.From-1] != '"' {
+		return Frame{}, false
+	}
+	// Unless its time has lost trailing zeros, the rest of a frame has one length.
+	f.To = len(line) - len(dockerStream+`stdout","time":"2026-03-01T14:05:02.123456789Z"}`)
+	if f.To < f.From || string(line[f.To:f.To+len(dockerStream)]) != dockerStream {
+		f.To = f.From - 2 + stringLen(line[f.From-1:])
+	}
+	stream, ok := streamAfter(line[max(f.To, f.From):])
+	if !ok {
+		return Frame{}, false
+	}
+	f.Stderr = bytes.HasPrefix(stream, []byte("stderr"))
+	text := line[f.From:f.To]
+	f.Partial = !endsWithEscape(text, 'n')
+	if !f.Partial {
+		f.To -= len(`\n`)
+		if endsWithEscape(line[f.From:f.To], 'r') {
+			f.To -= len(`\r`)
+		}
+	}
+	return f, true
+}
+
+// streamAfter takes a line from the closing quote of its "log" on, and returns it from the name of
+// its stream on.
+func streamAfter(rest []byte) (stream []byte, ok bool) {
+	stream, ok = bytes.CutPrefix(rest, []byte(dockerStream))
+	if !ok {
+		stream, ok = bytes.CutPrefix(rest, []byte(`", "stream": "`))
+	}
+	return stream, ok && bytes.HasPrefix(stream, []byte("std")) && stream[len(stream)-1] == '}'
+}
+
+// endsWithEscape reports whether the inside of a JSON string ends with a backslash escape of letter.
+func endsWithEscape(text []byte, letter byte) bool {
+	last := len(text) - 1
+	if last < 1 || text[last] != letter {
+		return false
+	}
+	slashes := 0
+	for slashes < last && text[last-1-slashes] == '\\' {
+		slashes++
+	}
+	return slashes%2 == 1
+}
+
+// probesFor finds the places that agree with text at the given offsets, the rarest first.
+func probesFor(text string, offsets [scan.Slots]int) *scan.Probes {
+	p := new(scan.Probes)
+	for slot, offset := range offsets {
+		p.Set(slot, offset, 0, text[offset])
+	}
+	return p
+}
+
+var (
+	streamName    = probesFor("std", [...]int{2, 0, 1, 1})
+	criPartial    = probesFor("stdout P", [...]int{7, 2, 0, 6})
+	dockerLineEnd = probesFor(`\n","s`, [...]int{0, 5, 2, 1})
+	falseLineEnd  = probesFor(`\\n"`, [...]int{0, 1, 3, 2})
+)
+
+// MayHaveFrames is false if no line of text is a Frame.
+func MayHaveFrames(text []byte) bool { return streamName.Index(text) >= 0 }
+
+// HasPieces reports whether any line of text is a partial Frame.
+func HasPieces(text []byte) bool { return IndexPiece(text) >= 0 }
+
+// IndexPiece returns where the first line of text that is a partial Frame starts, or -1.
+func IndexPiece(text []byte) int {
+	if !MayHaveFrames(text) {
+		return -1
+	}
+	marker := streamName
+	if !bytes.Contains(text, []byte(`{"log":`)) || allLinesEnd(text) {
+		marker = criPartial
+	}
+	for from := 0; ; {
+		i := marker.Index(text[from:])
+		if i < 0 {
+			return -1
+		}
+		start := from + scan.LastNewline(text[from:from+i]) + 1
+		from = scan.NextLine(text, from+i)
+		if f, ok := ParseFrame(bytes.TrimRight(text[start:from], "\r\n")); ok && f.Partial {
+			return start
+		}
+	}
+}
+
+// allLinesEnd is true only if every line has a string that ends with \n before a key such as
+// "stream". Counting those with the vector kernels is far cheaper than reading each frame.
+func allLinesEnd(text []byte) bool {
+	lines := scan.CountNewlines(text[:len(text)-1]) + 1
+	return dockerLineEnd.CountLines(text) == lines && falseLineEnd.Index(text) < 0
+}
