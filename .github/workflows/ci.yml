@@ -18,6 +18,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the gate and the check of Go names build earlier commits
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod

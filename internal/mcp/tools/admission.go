@@ -69,7 +69,7 @@ func (c *call) admit(kind workload, bytes int) error {
 	return nil
 }
 
-// stepAside undoes admit, for a call that is about to wait.
+// stepAside undoes admit, so that a call that is about to wait holds up no other call or build.
 func (c *call) stepAside() {
 	c.ticket.release()
 	c.resume()

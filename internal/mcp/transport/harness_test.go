@@ -67,21 +67,21 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// A puppet is a toolbox whose calls a test can hold up and watch.
-type puppet struct{ started, cancelled, proceed chan struct{} }
+// A fakeTools is a toolbox whose calls a test can hold up and watch.
+type fakeTools struct{ started, cancelled, proceed chan struct{} }
 
-func newPuppet() *puppet {
-	return &puppet{make(chan struct{}, 1000), make(chan struct{}, 1000), make(chan struct{})}
+func newFakeTools() *fakeTools {
+	return &fakeTools{make(chan struct{}, 1000), make(chan struct{}, 1000), make(chan struct{})}
 }
 
-func (*puppet) List() (list []tools.Tool) {
+func (*fakeTools) List() (list []tools.Tool) {
 	for _, name := range []string{"rr.echo", "rr.hold", "rr.panic"} {
 		list = append(list, tools.Tool{Name: name, Description: "Unlike rr.echo", Schema: `{"type":"object"}`})
 	}
 	return list
 }
 
-func (p *puppet) Call(ctx context.Context, call tools.Call) tools.Reply {
+func (p *fakeTools) Call(ctx context.Context, call tools.Call) tools.Reply {
 	switch call.Name {
 	case "rr.panic":
 		panic("as asked")

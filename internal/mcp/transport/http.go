@@ -59,19 +59,19 @@ func (opt HTTPOptions) Listen() (net.Listener, error) {
 
 // Serve answers on listener until ctx ends, and then gives calls in flight a moment to finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, opt HTTPOptions) error {
-	most := bounds{cmp.Or(opt.bounds.header, headerTimeout), cmp.Or(opt.bounds.sessionTTL, sessionTTL), cmp.Or(opt.bounds.sessions, maxSessions)}
+	limit := bounds{cmp.Or(opt.bounds.header, headerTimeout), cmp.Or(opt.bounds.sessionTTL, sessionTTL), cmp.Or(opt.bounds.sessions, maxSessions)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+healthPath, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	path := streamablePath
 	if opt.SSE {
 		path = ssePath
-		s.routeSSE(ctx, mux, most)
+		s.routeSSE(ctx, mux, limit)
 	} else {
-		defer s.routeStreamable(mux, most)()
+		defer s.routeStreamable(mux, limit)()
 	}
 	web := &http.Server{
 		Handler:           s.guard(opt, timeWrites(mux)),
-		ReadHeaderTimeout: most.header, ReadTimeout: ioTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: limit.header, ReadTimeout: ioTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 	defer web.Close()

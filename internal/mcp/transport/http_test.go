@@ -93,7 +93,7 @@ func bothTransports(t *testing.T, test func(t *testing.T, sse bool)) {
 
 func TestGuards(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		url, _ := startHTTP(t, New(newPuppet(), NamesAuto, quiet), HTTPOptions{SSE: sse, Token: "secret", AllowedHosts: []string{"logs.test"}})
+		url, _ := startHTTP(t, New(newFakeTools(), NamesAuto, quiet), HTTPOptions{SSE: sse, Token: "secret", AllowedHosts: []string{"logs.test"}})
 		const token = "Authorization: Bearer secret"
 		for _, c := range []struct {
 			headers []string
@@ -139,7 +139,7 @@ func TestOffLoopback(t *testing.T) {
 
 func TestBodyLimit(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		s := New(newPuppet(), NamesAuto, quiet)
+		s := New(newFakeTools(), NamesAuto, quiet)
 		url, _ := startHTTP(t, s, HTTPOptions{SSE: sse})
 		session := openSession(t.Context(), t, url, sse)
 		body := listLine + strings.Repeat(" ", limits.RequestBytes-len(listLine))
@@ -156,7 +156,7 @@ func TestBodyLimit(t *testing.T) {
 
 func TestDisconnectCancelsCalls(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		p := newPuppet()
+		p := newFakeTools()
 		url, _ := startHTTP(t, New(p, NamesAuto, quiet), HTTPOptions{SSE: sse})
 		ctx, disconnect := context.WithCancel(t.Context())
 		session := openSession(ctx, t, url, sse)
@@ -169,7 +169,7 @@ func TestDisconnectCancelsCalls(t *testing.T) {
 
 func TestCancellationReachesOnlyItsOwnSession(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		p := newPuppet()
+		p := newFakeTools()
 		url, _ := startHTTP(t, New(p, NamesAuto, quiet), HTTPOptions{SSE: sse})
 		sessions := []webSession{openSession(t.Context(), t, url, sse), openSession(t.Context(), t, url, sse)}
 		for _, session := range sessions {
@@ -187,7 +187,7 @@ func TestCancellationReachesOnlyItsOwnSession(t *testing.T) {
 }
 
 func TestClientThatSendsNothingIsDropped(t *testing.T) {
-	url, _ := startHTTP(t, New(newPuppet(), NamesAuto, quiet), HTTPOptions{bounds: bounds{header: 250 * time.Millisecond}})
+	url, _ := startHTTP(t, New(newFakeTools(), NamesAuto, quiet), HTTPOptions{bounds: bounds{header: 250 * time.Millisecond}})
 	silent, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
 	check(err)
 	defer silent.Close()
@@ -201,7 +201,7 @@ func TestIdleSessionsExpire(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
 		t.Parallel()
 		const ttl = 100 * time.Millisecond
-		url, _ := startHTTP(t, New(newPuppet(), NamesAuto, quiet), HTTPOptions{SSE: sse, bounds: bounds{sessionTTL: ttl}})
+		url, _ := startHTTP(t, New(newFakeTools(), NamesAuto, quiet), HTTPOptions{SSE: sse, bounds: bounds{sessionTTL: ttl}})
 		session := openSession(t.Context(), t, url, sse)
 		eventually(t, "the session to expire", func() bool {
 			time.Sleep(4 * ttl) // asking counts as use
@@ -213,7 +213,7 @@ func TestIdleSessionsExpire(t *testing.T) {
 
 func TestSessionsAreLimited(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		url, _ := startHTTP(t, New(newPuppet(), NamesAuto, quiet), HTTPOptions{SSE: sse, bounds: bounds{sessions: 2}})
+		url, _ := startHTTP(t, New(newFakeTools(), NamesAuto, quiet), HTTPOptions{SSE: sse, bounds: bounds{sessions: 2}})
 		openSession(t.Context(), t, url, sse)
 		ctx, leave := context.WithCancel(t.Context())
 		last := openSession(ctx, t, url, sse)
@@ -231,7 +231,7 @@ func TestSessionsAreLimited(t *testing.T) {
 
 func TestShutdownAnswersCallsInFlight(t *testing.T) {
 	bothTransports(t, func(t *testing.T, sse bool) {
-		p := newPuppet()
+		p := newFakeTools()
 		url, stop := startHTTP(t, New(p, NamesAuto, quiet), HTTPOptions{SSE: sse})
 		session := openSession(t.Context(), t, url, sse)
 		answered := make(chan bool, 1)

@@ -38,7 +38,7 @@ func TestRealToolsOverEveryTransport(t *testing.T) {
 
 func TestToolNamesFollowTheClient(t *testing.T) {
 	overEveryTransport(t, func(t *testing.T, serve func(*Server) dialer) {
-		dial := serve(New(newPuppet(), NamesAuto, quiet))
+		dial := serve(New(newFakeTools(), NamesAuto, quiet))
 		for _, c := range [][2]string{{"cursor-vscode", "rr_echo"}, {"claude-code", "rr.echo"}, {"claude-ai", "rr_echo"}} {
 			list, err := dial(c[0]).ListTools(t.Context(), mcp.ListToolsRequest{})
 			if err != nil || list.Tools[0].Name != c[1] || list.Tools[0].Description != "Unlike "+c[1] {
@@ -53,7 +53,7 @@ func TestNamingOverridesTheClient(t *testing.T) {
 		naming         Naming
 		client, prefix string
 	}{{NamesDotted, "claude-ai", "rr."}, {NamesUnderscore, "other", "rr_"}, {NamesAuto, "Codex CLI", "rr_"}} {
-		w := startStdio(t, New(newPuppet(), c.naming, quiet))
+		w := startStdio(t, New(newFakeTools(), c.naming, quiet))
 		instructions := w.ask(helloLine("2025-06-18", c.client)).Get("result.instructions").Str
 		if name := w.ask(listLine).Get("result.tools.0.name").Str; name != c.prefix+"echo" || !strings.Contains(instructions, c.prefix+"search") {
 			t.Errorf("%+v: %s; %s", c, name, instructions)
@@ -66,7 +66,7 @@ func TestEveryHandshakeVersion(t *testing.T) {
 		if mcp.IsModernProtocol(version) {
 			continue
 		}
-		_, w := startPuppet(t)
+		_, w := startFake(t)
 		if got := w.ask(helloLine(version, "test")); got.Get("result.protocolVersion").Str != version {
 			t.Errorf("%s got %s", version, got)
 		}
@@ -108,7 +108,7 @@ func TestToolListIsSmallPlainAndReadOnly(t *testing.T) {
 
 func TestProgressReachesEveryClient(t *testing.T) {
 	overEveryTransport(t, func(t *testing.T, serve func(*Server) dialer) {
-		p := newPuppet()
+		p := newFakeTools()
 		c := serve(New(p, NamesAuto, quiet))("test")
 		notified := make(chan string, 100)
 		c.OnNotification(func(n mcp.JSONRPCNotification) { notified <- fmt.Sprint(n.Method, n.Params.AdditionalFields) })
@@ -131,7 +131,7 @@ func TestProgressReachesEveryClient(t *testing.T) {
 
 func TestEveryClientCanCancelAndSurviveAPanic(t *testing.T) {
 	overEveryTransport(t, func(t *testing.T, serve func(*Server) dialer) {
-		p := newPuppet()
+		p := newFakeTools()
 		c := serve(New(p, NamesAuto, quiet))("test")
 		if _, err := callText(t.Context(), c, "rr.panic", "{}"); err == nil {
 			t.Error("a panic was not reported")

@@ -16,10 +16,15 @@ const (
 )
 
 // An sseTransport gives each GET a stream of events, and the address to which requests are posted.
+//
+// mcp-go's SSEServer is not used because it fails these tests: TestDisconnectCancelsCalls (a scan
+// runs on after its client has left), TestShutdownAnswersCallsInFlight, TestIdleSessionsExpire,
+// TestSessionsAreLimited, and TestGuards (it lets every origin read the stream). It also queues 100
+// replies for each client and does not say when one is written, so their memory can't be bounded.
 type sseTransport struct {
 	server   *Server
 	stopping <-chan struct{}
-	most     bounds
+	limit    bounds
 
 	mu      sync.Mutex
 	streams map[string]*sseStream
@@ -30,8 +35,8 @@ type sseStream struct {
 	used time.Time // guarded by the transport's mu
 }
 
-func (s *Server) routeSSE(ctx context.Context, mux *http.ServeMux, most bounds) {
-	t := &sseTransport{server: s, stopping: ctx.Done(), most: most, streams: map[string]*sseStream{}}
+func (s *Server) routeSSE(ctx context.Context, mux *http.ServeMux, limit bounds) {
+	t := &sseTransport{server: s, stopping: ctx.Done(), limit: limit, streams: map[string]*sseStream{}}
 	mux.HandleFunc("GET "+ssePath, t.stream)
 	mux.HandleFunc("POST "+sseMessagePath, withBody(t.post))
 }
@@ -39,7 +44,7 @@ func (s *Server) routeSSE(ctx context.Context, mux *http.ServeMux, most bounds) 
 func (t *sseTransport) stream(w http.ResponseWriter, r *http.Request) {
 	c := t.server.newConn(r.Context(), func(line []byte) error { return writeEvent(w, "event: message\ndata: ", line) })
 	defer func() {
-		c.hangUp()
+		c.disconnect()
 		c.writeMu.Lock() // w may not be used once this handler has returned
 		defer c.writeMu.Unlock()
 		t.mu.Lock()
@@ -57,7 +62,7 @@ func (t *sseTransport) stream(w http.ResponseWriter, r *http.Request) {
 		defer c.writeMu.Unlock()
 		return writeEvent(w, text, nil)
 	}
-	ticker := time.NewTicker(min(keepAlive, t.most.sessionTTL))
+	ticker := time.NewTicker(min(keepAlive, t.limit.sessionTTL))
 	defer ticker.Stop()
 	err := say("event: endpoint\ndata: " + sseMessagePath + "?sessionId=" + c.session.id + "\n")
 	for err == nil && !t.expired(c) {
@@ -99,7 +104,7 @@ func (t *sseTransport) post(w http.ResponseWriter, r *http.Request, body []byte)
 func (t *sseTransport) open(c *conn) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.streams) >= t.most.sessions {
+	if len(t.streams) >= t.limit.sessions {
 		return false
 	}
 	t.streams[c.session.id] = &sseStream{c, time.Now()}
@@ -120,5 +125,5 @@ func (t *sseTransport) use(id string) *conn {
 func (t *sseTransport) expired(c *conn) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return time.Since(t.streams[c.session.id].used) >= t.most.sessionTTL && c.unanswered() == 0
+	return time.Since(t.streams[c.session.id].used) >= t.limit.sessionTTL && c.unanswered() == 0
 }

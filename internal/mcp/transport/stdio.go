@@ -2,7 +2,7 @@ package transport
 
 // Waking a thread costs as much as a small call does. So the goroutine that reads a request also
 // answers it and then reads on, and a call costs one read and one write on one thread. Only if
-// the answer takes longer than soloTime does a timer start another goroutine to read in its place.
+// the answer takes longer than handoffDelay does a timer start another goroutine to read in its place.
 
 import (
 	"bufio"
@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// soloTime is how long a slow call may keep the next request from being read.
-	soloTime = time.Millisecond
+	// handoffDelay is how long a slow call may keep the next request from being read.
+	handoffDelay = time.Millisecond
 	// readerBytes is what a pipe holds.
 	readerBytes = 64 << 10
 	// tailBytes of an oversized request are kept, to find its id.
@@ -45,10 +45,10 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	select {
 	case <-c.ctx.Done():
 	case err = <-r.ended:
-		go hangUpWhenGone(c, out)
+		go closeWhenGone(c, out)
 		c.drain(c.ctx)
 	}
-	c.hangUp()
+	c.disconnect()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
 	c.drain(grace)
@@ -58,8 +58,8 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	return nil
 }
 
-// hangUpWhenGone tells a client that has exited from one that only closed its end of the input.
-func hangUpWhenGone(c *conn, out io.Writer) {
+// closeWhenGone tells a client that has exited from one that only closed its end of the input.
+func closeWhenGone(c *conn, out io.Writer) {
 	ticker := time.NewTicker(goneInterval)
 	defer ticker.Stop()
 	for !readerGone(out) {
@@ -69,7 +69,7 @@ func hangUpWhenGone(c *conn, out io.Writer) {
 			return
 		}
 	}
-	c.hangUp()
+	c.disconnect()
 }
 
 // A stdioReader is used by one goroutine at a time.
@@ -80,7 +80,7 @@ type stdioReader struct {
 }
 
 func (r *stdioReader) read() {
-	var relief *time.Timer
+	var handoff *time.Timer
 	for r.conn.ctx.Err() == nil {
 		line, err := r.nextLine()
 		var answer func()
@@ -92,13 +92,13 @@ func (r *stdioReader) read() {
 		case err != nil || r.in.Buffered() > 0 || r.conn.unanswered() > 1:
 			go answer() // this client does not wait for one answer before it asks again
 		default:
-			if relief == nil {
-				relief = time.AfterFunc(soloTime, r.read)
+			if handoff == nil {
+				handoff = time.AfterFunc(handoffDelay, r.read)
 			} else {
-				relief.Reset(soloTime)
+				handoff.Reset(handoffDelay)
 			}
 			answer()
-			if !relief.Stop() {
+			if !handoff.Stop() {
 				return
 			}
 		}

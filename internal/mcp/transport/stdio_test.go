@@ -15,13 +15,13 @@ import (
 	"github.com/rapidread/rapidread/internal/base/limits"
 )
 
-func startPuppet(t *testing.T) (*puppet, *wire) {
-	p := newPuppet()
+func startFake(t *testing.T) (*fakeTools, *wire) {
+	p := newFakeTools()
 	return p, startStdio(t, New(p, NamesAuto, quiet))
 }
 
 func TestSlowCallsBlockNeitherQuickOnesNorCancellations(t *testing.T) {
-	p, w := startPuppet(t)
+	p, w := startFake(t)
 	const slow = 200
 	for id := range slow {
 		w.send(callLine(id, "rr.hold", "{}"))
@@ -44,14 +44,14 @@ func TestSlowCallsBlockNeitherQuickOnesNorCancellations(t *testing.T) {
 }
 
 func TestCancellationInTheSameWriteAsItsCall(t *testing.T) {
-	p, w := startPuppet(t)
+	p, w := startFake(t)
 	w.send(`{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"rr.hold"}}` + "\n" +
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"\u0061"}}`)
 	await(t, "the cancellation", p.cancelled)
 }
 
 func TestCallsInFlightAreAnsweredAtEndOfInput(t *testing.T) {
-	p, w := startPuppet(t)
+	p, w := startFake(t)
 	const calls = 3000 // more than the backlog holds
 	go func() {
 		fmt.Fprint(w.requests, "\ufeff"+callLine(0, "rr.hold", "{}"))
@@ -82,7 +82,7 @@ func TestServerExitsWhenItsClientIsGone(t *testing.T) {
 			if runtime.GOOS == "windows" && name == "both pipes closed" {
 				t.Skip("only a write can tell")
 			}
-			p, w := startPuppet(t)
+			p, w := startFake(t)
 			w.send(callLine(1, "rr.hold", "{}"))
 			await(t, "the call", p.started)
 			w.answers.Close()
@@ -96,7 +96,7 @@ func TestServerExitsWhenItsClientIsGone(t *testing.T) {
 }
 
 func TestOversizedRequests(t *testing.T) {
-	_, w := startPuppet(t)
+	_, w := startFake(t)
 	fits := callLine(1, "rr.echo", `{"a":"`+strings.Repeat("x", limits.RequestBytes-len(callLine(1, "rr.echo", `{"a":""}`)))+`"}`)
 	if got := w.ask(fits + "\r"); !got.Get("result").Exists() {
 		t.Errorf("a request of exactly the limit got %.200s", got)
@@ -133,7 +133,7 @@ func TestOversizedRequestTakesBoundedMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	var out strings.Builder
 	runtime.ReadMemStats(&before)
-	check(New(newPuppet(), NamesAuto, quiet).ServeStdio(t.Context(), io.LimitReader(endless{}, 512<<20), &out))
+	check(New(newFakeTools(), NamesAuto, quiet).ServeStdio(t.Context(), io.LimitReader(endless{}, 512<<20), &out))
 	runtime.ReadMemStats(&after)
 	if spent := after.TotalAlloc - before.TotalAlloc; spent > 64<<20 || !strings.Contains(out.String(), "too_large") {
 		t.Errorf("allocated %d bytes and answered %s", spent, &out)
@@ -141,7 +141,7 @@ func TestOversizedRequestTakesBoundedMemory(t *testing.T) {
 }
 
 func TestBadMessagesGetErrorsAndTheServerGoesOn(t *testing.T) {
-	_, w := startPuppet(t)
+	_, w := startFake(t)
 	for line, code := range map[string]int64{
 		`{"jsonrpc":`:                              -32700,
 		strings.Repeat("[", 1<<20):                 -32700,
@@ -157,7 +157,7 @@ func TestBadMessagesGetErrorsAndTheServerGoesOn(t *testing.T) {
 }
 
 func TestProgressRisesAndPrecedesTheResult(t *testing.T) {
-	p, w := startPuppet(t)
+	p, w := startFake(t)
 	w.send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"rr.hold","_meta":{"progressToken":"t"}}}`)
 	for _, want := range []string{"5", "6"} { // the tool's report, and then a heartbeat
 		if got := w.next().Get("params").Raw; got != `{"progressToken":"t","progress":`+want+`,"total":10}` {
@@ -186,17 +186,17 @@ func FuzzShortcutAgreesWithTheLibrary(f *testing.F) {
 	f.Add(`{"jsonrpc":"2.0","id":9007199254740993,"Method":"ping","method":"tools/call","params":{"name":"rr.echo"}}`)
 	f.Add(`{"jsonrpc":"2.0","id":null,"method":"tools/call","params":{"name":"rr.echo"}}`)
 	f.Add(`{"id":9e999,"method":"ping"}`)
-	p := newPuppet()
+	p := newFakeTools()
 	close(p.proceed)
 	s := New(p, NamesAuto, quiet)
 	f.Fuzz(func(t *testing.T, raw string) {
 		m := parseMessage([]byte(raw))
-		// A tool's text is compact and valid UTF-8, but the puppet's is whatever it was sent.
+		// A tool's text is compact and valid UTF-8, but the fake's is whatever it was sent.
 		if strings.ContainsAny(raw, "\t\r\n") || strings.Contains(raw, "rr.panic") || strings.Contains(raw, "hold") {
 			return
 		}
 		c := s.newConn(t.Context(), func([]byte) error { return nil })
-		defer c.hangUp()
+		defer c.disconnect()
 		ours := c.respond(c.ctx, nil, &m, &exchange{notify: c.notifyProgress})
 		ctx := s.protocol.WithContext(context.WithValue(c.ctx, exchangeKey{}, new(exchange)), c.session)
 		theirs, err := json.Marshal(s.protocol.HandleMessage(ctx, []byte(raw)))
@@ -216,7 +216,7 @@ func FuzzShortcutAgreesWithTheLibrary(f *testing.F) {
 }
 
 func BenchmarkStdioRoundTrip(b *testing.B) {
-	w := startStdio(b, New(newPuppet(), NamesAuto, quiet))
+	w := startStdio(b, New(newFakeTools(), NamesAuto, quiet))
 	line := []byte(callLine(1, "rr.echo", `{"a":"`+strings.Repeat("x", 1500)+`"}`) + "\n")
 	b.ReportAllocs()
 	for b.Loop() {

@@ -17,17 +17,17 @@ import (
 const streamablePath = "/mcp"
 
 // routeStreamable adds streamable HTTP to mux. Calling stop ends its sessions.
-func (s *Server) routeStreamable(mux *http.ServeMux, most bounds) (stop func()) {
+func (s *Server) routeStreamable(mux *http.ServeMux, limit bounds) (stop func()) {
 	ids := &sessionIDs{live: map[string]bool{}}
 	transport := server.NewStreamableHTTPServer(s.protocol,
-		server.WithSessionIdManager(ids), server.WithSessionIdleTTL(most.sessionTTL),
+		server.WithSessionIdManager(ids), server.WithSessionIdleTTL(limit.sessionTTL),
 		server.WithMaxRequestBodyBytes(limits.RequestBytes), server.WithStreamableHTTPLogger(s.log),
 		server.WithDisableLocalhostProtection(true), // guard does this, and off loopback too
 	)
 	// There is no GET stream, since the server has nothing to say between calls.
 	mux.Handle("DELETE "+streamablePath, transport)
 	mux.HandleFunc("POST "+streamablePath, withBody(func(w http.ResponseWriter, r *http.Request, body []byte) {
-		if ids.count() >= most.sessions && parseMessage(body).method == string(mcp.MethodInitialize) {
+		if ids.count() >= limit.sessions && parseMessage(body).method == string(mcp.MethodInitialize) {
 			refuseRequest(w, http.StatusServiceUnavailable, tooManySessions)
 			return
 		}
