@@ -2,39 +2,14 @@ package main
 
 import (
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rapidread/rapidread/bench/internal/demo"
-	"github.com/rapidread/rapidread/bench/internal/gate"
 	"github.com/rapidread/rapidread/bench/internal/product"
 	"github.com/rapidread/rapidread/bench/internal/soak"
 )
-
-func newGateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "gate", Short: "Fail if Rapidread has become slower or its index larger than the baseline says"}
-	baseline := cmd.Flags().String("baseline", "", "the baseline's `file` (default the checkout's bench/baseline.json)")
-	update := cmd.Flags().Bool("update", false, "write the figures to the baseline instead")
-	return runJob(cmd, func(ctx context.Context, bin product.Binaries, scratch string) error {
-		if *baseline == "" {
-			checkout, err := product.CheckoutDir(ctx)
-			if err != nil {
-				return err
-			}
-			*baseline = filepath.Join(checkout, "bench", "baseline.json")
-		}
-		measure, err := gate.Prepare(ctx, bin, scratch)
-		if err != nil {
-			return err
-		}
-		if *update {
-			return gate.Update(cmd.OutOrStdout(), *baseline, measure)
-		}
-		return gate.Check(cmd.OutOrStdout(), *baseline, measure)
-	})
-}
 
 func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Make a log, index it and search it through the server"}

@@ -1,58 +1,37 @@
-// Package gate compares a few figures with a committed baseline, so that speed is not lost unnoticed.
+// Package gate fails a change that makes Rapidread slower, or makes it read or store more.
 //
-// Counts, such as the bytes that a search reads, are the same on every run and may barely grow.
-// Costs are times divided by that of a calibration loop in the same run. Noise only ever adds to a
-// time, so each is the best of several, and one that is over its margin is measured again: a real
-// regression fails every round.
+// Counts, such as the bytes that a search reads, are the same on every run. They are compared with
+// a committed baseline, and may barely grow. Times differ from machine to machine, so none is
+// stored: the baseline names a base commit, whose programs run each row in turn with the change's.
 package gate
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"text/tabwriter"
-
-	"golang.org/x/sys/cpu"
 )
 
-const (
-	// countMargin allows for the length of a path in the index, and little else.
-	countMargin = 1.02
-	// costMargin allows for another processor of the same family.
-	costMargin = 2.5
-	// rounds is how often a cost may be measured before it is believed.
-	rounds = 4
-)
+// countMargin allows for the length of a path in the index, and little else.
+const countMargin = 1.02
 
-// Figures are named measurements. Lower is better for each.
-type Figures struct{ Counts, Costs map[string]float64 }
+// Counts are named figures that are the same on every run. Lower is better for each.
+type Counts map[string]float64
 
-// A Measure takes one round of measurements.
-type Measure func() (Figures, error)
-
-type baseline struct {
-	Counts map[string]float64 `json:"counts"`
-	// Costs has a set for each family of processors.
-	Costs map[string]map[string]float64 `json:"costs"`
+// A Baseline is what a change is compared with.
+type Baseline struct {
+	// Base is a commit. It stays put as the branch moves on, so that small losses add up and are caught.
+	Base   string `json:"base"`
+	Counts Counts `json:"counts"`
 }
 
-// family goes by what the processor can do, not by what Rapidread makes of it.
-func family() string {
-	if cpu.X86.HasAVX2 {
-		return runtime.GOOS + "/" + runtime.GOARCH + " with AVX2"
-	}
-	return runtime.GOOS + "/" + runtime.GOARCH
-}
-
-func load(path string) (baseline, error) {
-	b := baseline{Costs: map[string]map[string]float64{}}
+// Load reads a baseline.
+func Load(path string) (Baseline, error) {
+	var b Baseline
 	text, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &b)
@@ -63,74 +42,13 @@ func load(path string) (baseline, error) {
 	return b, nil
 }
 
-// Check prints each figure beside the baseline's, and fails if any is over its margin.
-func Check(w io.Writer, path string, measure Measure) error {
-	base, err := load(path)
+// Save writes a baseline.
+func (b Baseline) Save(path string) error {
+	text, err := json.MarshalIndent(b, "", "  ")
 	if err != nil {
 		return err
 	}
-	costs, judged := base.Costs[family()]
-	now, err := best(measure, func(f Figures) bool { return !judged || failures(compare(f.Costs, costs, costMargin)) == nil })
-	if err != nil {
-		return err
-	}
-	verdicts := compare(now.Counts, base.Counts, countMargin)
-	if judged {
-		verdicts = append(verdicts, compare(now.Costs, costs, costMargin)...)
-	} else {
-		fmt.Fprintf(w, "The baseline has no costs for %s, so only counts are checked; --update adds them.\n\n", family())
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "Figure\tBaseline\tNow\tLimit\t")
-	for _, v := range verdicts {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", v.name, number(v.base), number(v.now), number(v.limit), v.outcome)
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	if failed := failures(verdicts); failed != nil {
-		return fmt.Errorf("the gate failed on %q; if the change is meant, run it with --update and commit the baseline", failed)
-	}
-	_, err = fmt.Fprintln(w, "\nThe gate passed.")
-	return err
-}
-
-// Update rewrites the counts and this family's costs.
-func Update(w io.Writer, path string, measure Measure) error {
-	base, err := load(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	now, err := best(measure, func(Figures) bool { return false })
-	if err != nil {
-		return err
-	}
-	for name, cost := range now.Costs {
-		now.Costs[name], _ = strconv.ParseFloat(strconv.FormatFloat(cost, 'g', 3, 64), 64)
-	}
-	base.Counts, base.Costs[family()] = now.Counts, now.Costs
-	text, err := json.MarshalIndent(base, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, append(text, '\n'), 0o644); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(w, "Wrote", path)
-	return err
-}
-
-// best measures until the figures are good enough or the rounds are over, and keeps each lowest cost.
-func best(measure Measure, enough func(Figures) bool) (Figures, error) {
-	kept, err := measure()
-	for round := 1; err == nil && round < rounds && !enough(kept); round++ {
-		var next Figures
-		next, err = measure()
-		for name, cost := range next.Costs {
-			kept.Costs[name] = min(kept.Costs[name], cost)
-		}
-	}
-	return kept, err
+	return os.WriteFile(path, append(text, '\n'), 0o644)
 }
 
 type outcome string
@@ -138,53 +56,70 @@ type outcome string
 const (
 	within     outcome = ""
 	better     outcome = "better; --update would keep the gain"
+	noBase     outcome = "not compared: the base cannot answer; --update would move the base"
 	worse      outcome = "FAILED"
 	unknown    outcome = "FAILED: not in the baseline"
 	unmeasured outcome = "FAILED: no longer measured"
 )
 
-type verdict struct {
-	name             string
-	base, now, limit float64
-	outcome          outcome
+// A Verdict is one line of the gate's report.
+type Verdict struct {
+	name, base, now, limit string
+	outcome                outcome
 }
 
-func compare(now, base map[string]float64, margin float64) []verdict {
-	all := map[string]float64{}
-	maps.Copy(all, base)
+// judge compares a ratio of now to the base with the greatest that may pass.
+func judge(ratio, limit float64) outcome {
+	switch {
+	case ratio*limit < 1:
+		return better
+	case ratio <= limit:
+		return within
+	}
+	return worse // NaN too
+}
+
+// Compare judges each count against the baseline's.
+func (b Baseline) Compare(now Counts) []Verdict {
+	all := Counts{}
+	maps.Copy(all, b.Counts)
 	maps.Copy(all, now)
-	var verdicts []verdict
+	number := func(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
+	var verdicts []Verdict
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		v := verdict{name: name, base: base[name], now: now[name], limit: base[name] * margin, outcome: within}
-		_, known := base[name]
-		switch _, measured := now[name]; {
+		before, known := b.Counts[name]
+		after, measured := now[name]
+		v := Verdict{name: name, base: number(before), now: number(after), limit: number(before * countMargin)}
+		switch {
 		case !known:
 			v.outcome = unknown
 		case !measured:
 			v.outcome = unmeasured
-		case v.now*margin < v.base:
-			v.outcome = better
-		case !(v.now <= v.limit): // NaN too
-			v.outcome = worse
+		case after != before:
+			v.outcome = judge(after/before, countMargin)
 		}
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
 }
 
-func failures(verdicts []verdict) []string {
-	var names []string
+// Report prints the verdicts, and fails if any did.
+func Report(w io.Writer, verdicts []Verdict) error {
+	var failed []string
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "Figure\tBase\tNow\tLimit\t")
 	for _, v := range verdicts {
-		if v.outcome != within && v.outcome != better {
-			names = append(names, v.name)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", v.name, v.base, v.now, v.limit, v.outcome)
+		if v.outcome == worse || v.outcome == unknown || v.outcome == unmeasured {
+			failed = append(failed, v.name)
 		}
 	}
-	return names
-}
-
-func number(v float64) string {
-	if v >= 1000 {
-		return strconv.FormatFloat(v, 'f', 0, 64)
+	if err := table.Flush(); err != nil {
+		return err
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	if failed != nil {
+		return fmt.Errorf("the gate failed on %q; if the change is meant, commit it, run the gate with --update, and commit the baseline", failed)
+	}
+	_, err := fmt.Fprintln(w, "\nThe gate passed.")
+	return err
 }
