@@ -11,7 +11,8 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
-// An ID names a file whatever its path: it survives appends and renames.
+// An ID names a file whatever its path: it survives appends and renames. Once the file is deleted,
+// another may get its ID; Version.SameFile tells the two apart.
 type ID struct{ Dev, Ino uint64 }
 
 // A Stamp names one version of a file. Equal stamps mean equal content, provided that the stamp

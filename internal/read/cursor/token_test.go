@@ -44,7 +44,7 @@ func sample(t testing.TB, spelling string) fields {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fields{math.MinInt64, math.MaxUint64, true, "\x00\xFF界", Name{abs, spelling}, Mark{osfile.ID{Dev: 1, Ino: 2}, 3, -4, 5, 6}}
+	return fields{math.MinInt64, math.MaxUint64, true, "\x00\xFF界", Name{abs, spelling}, Mark{osfile.ID{Dev: 1, Ino: 2}, 3, -4, osfile.Fingerprint{Head: 5, Tail: 6}}}
 }
 
 func TestFieldsComeBack(t *testing.T) {

@@ -1,0 +1,5 @@
+//go:build unix && !linux && !darwin && !freebsd
+
+package osfile
+
+func (handle) birth() Birth { return Birth{} }
