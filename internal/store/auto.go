@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/source"
@@ -28,17 +27,17 @@ func (s *Store) Start(path string) error {
 	if err != nil {
 		return err
 	}
-	s.later(path, true, func(ctx context.Context, b *build) error {
+	s.enqueue(path, true, func(ctx context.Context, b *build) error {
 		_, err := b.path(ctx, path)
 		return err
 	})
 	return nil
 }
 
-// later leaves one core to calls.
-func (s *Store) later(path string, asked bool, work func(context.Context, *build) error) {
+// enqueue runs work in the background, on all cores but one, which is left to calls.
+func (s *Store) enqueue(path string, asked bool, work func(context.Context, *build) error) {
 	s.background.add(path, asked, func(ctx context.Context) error {
-		b := &build{Store: s, pace: pace{workers: max(parallel.Cores-1, 1), pauses: &s.calls}, asked: asked}
+		b := &build{Store: s, throttle: throttle{workers: max(parallel.Cores-1, 1), pauses: &s.calls}, asked: asked}
 		return b.run(ctx, func() error { return work(ctx, b) })
 	})
 }
@@ -46,24 +45,24 @@ func (s *Store) later(path string, asked bool, work func(context.Context, *build
 // Touched reports that a call has used t. With Options.Auto, a large text is then indexed.
 func (s *Store) Touched(t *source.Text) {
 	size, known := t.Size()
-	now := versionOf(t.File())
-	if !s.auto || known && size < tuning.LargeFileBytes || t.Binary() || !s.fits(now.path, now.stamp.Size, t.Format().Plain()) {
+	now := osfile.Version{Stamp: t.Stamp(), Path: t.Path()}
+	if !s.auto || known && size < tuning.LargeFileBytes || t.Binary() || !s.fits(now.Path, now.Size, t.Format().Plain()) {
 		return
 	}
-	for e := range s.entries(fileIndexName(now.stamp.ID), now.path) {
-		if e.stamp == now.stamp && e.is(flagComplete) {
+	for x := range s.indexes(fileIndexName(now.ID), now.Path) {
+		if x.source.Stamp == now.Stamp && x.is(flagComplete) && x.version == currentVersion {
 			return
 		}
 	}
 	open := func() (*osfile.File, error) {
-		f, err := osfile.Open(now.path)
-		if err == nil && f.Stamp().ID != now.stamp.ID {
+		f, err := osfile.Open(now.Path)
+		if err == nil && f.Stamp().ID != now.ID {
 			defer f.Close()
-			return nil, osfile.Changed(now.path, now.stamp, f.Stamp(), "another file has taken its name")
+			return nil, osfile.Changed(now.Path, now.Stamp, f.Stamp(), "another file has taken its name")
 		}
 		return f, err
 	}
-	s.later(now.path, false, func(ctx context.Context, b *build) error { return b.file(ctx, open, true) })
+	s.enqueue(now.Path, false, func(ctx context.Context, b *build) error { return b.file(ctx, open, true) })
 }
 
 // TouchedTree reports that a search of root had to read small files of that total
@@ -73,15 +72,15 @@ func (s *Store) TouchedTree(ws *workspace.Workspace, take tree.Taker, root strin
 	if !s.auto || unindexed == 0 {
 		return
 	}
-	if above := s.treeEntry(root); above != nil && (above.path == root || !hidden && ws.Contains(above.path)) {
-		root = above.path
+	if above := s.treeIndex(root); above != nil && (above.source.Path == root || !hidden && ws.Contains(above.source.Path)) {
+		root = above.source.Path
 	} else if unindexed < tuning.LargeFileBytes || holdsHome(root) {
 		return
 	}
 	if s.evictions.bars(root) {
 		return
 	}
-	s.later(root, false, func(ctx context.Context, b *build) error {
+	s.enqueue(root, false, func(ctx context.Context, b *build) error {
 		snapshot, _, err := take.Scope(ctx, root, tree.Options{})
 		if err != nil {
 			return err
@@ -92,14 +91,6 @@ func (s *Store) TouchedTree(ws *workspace.Workspace, take tree.Taker, root strin
 
 func holdsHome(dir string) bool {
 	home, err := os.UserHomeDir()
-	if err == nil {
-		home, _ = realPath(home)
-	}
-	return err == nil && workspace.Within(dir, home)
-}
-
-// sourceChanged reports whether a build failed only because its source moved on.
-func sourceChanged(err error) bool {
-	hint := fault.HintOf(err)
-	return hint == fault.FileChanged || hint == fault.Missing
+	resolved, _ := realPath(home)
+	return err == nil && workspace.Within(dir, resolved)
 }

@@ -12,25 +12,23 @@ import (
 // A build brings the index of one file, or those of one tree, up to date.
 type build struct {
 	*Store
-	pace
+	throttle
 	asked bool // by a person or a call, as against automatic
 
 	builder    segment.Builder
-	written    []string          // places
+	written    []string          // stateDirs
 	built      map[string]string // the directory of each source's index
 	unreadable []string
 }
 
-// Build indexes a file or directory, or whatever has changed in it since the last build. It waits
-// for another process that is doing the same. If it is interrupted, the next build resumes.
-// progress, which may be nil, gets counts of bytes.
+// Build indexes what has changed in a file or directory since the last build, and pins the index.
 func (s *Store) Build(ctx context.Context, path string, progress func(done, total int64)) (Status, error) {
 	path, err := realPath(path)
 	if err != nil {
 		return Status{}, err
 	}
 	s.background.interrupt()
-	b := &build{Store: s, pace: pace{progress: progress}, asked: true}
+	b := &build{Store: s, throttle: throttle{progress: progress}, asked: true}
 	var snapshot tree.Snapshot
 	err = b.run(ctx, func() (err error) {
 		snapshot, err = b.path(ctx, path)
@@ -46,7 +44,8 @@ func (s *Store) Build(ctx context.Context, path string, progress func(done, tota
 		// The status is that of the tree as it was indexed, which also saves a second walk.
 		status, err = s.treeStatus(ctx, snapshot)
 	}
-	if status.Unreadable = b.unreadable; status.State == "building" {
+	status.Unreadable = b.unreadable
+	if status.State == "building" {
 		status.State = "partial" // what is queued is not the build that the caller waited for
 	}
 	return status, err
@@ -58,12 +57,11 @@ func (b *build) run(ctx context.Context, work func() error) error {
 	}
 	defer b.building.Release(1)
 	b.built = map[string]string{}
-	err := work()
-	b.tidy()
-	return err
+	defer b.tidy()
+	return work()
 }
 
-// path returns no snapshot for a file.
+// path indexes a file or a tree, and returns the tree's snapshot.
 func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
 	if !workspace.IsDir(path) {
 		return tree.Snapshot{}, b.file(ctx, func() (*osfile.File, error) { return osfile.Open(path) }, true)

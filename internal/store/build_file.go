@@ -38,12 +38,12 @@ func (b *build) file(ctx context.Context, open func() (*osfile.File, error), alo
 	if err != nil {
 		return err
 	}
-	seen := versionOf(first)
+	seen := first.Version()
 	_ = first.Close() // only read
 	if alone {
-		b.total = seen.stamp.Size
+		b.total = seen.Size
 	}
-	w, err := b.openWriter(ctx, fileIndexName(seen.stamp.ID), seen.path)
+	w, err := b.openWriter(ctx, fileIndexName(seen.ID), seen.Path)
 	if err != nil {
 		return err
 	}
@@ -51,11 +51,12 @@ func (b *build) file(ctx context.Context, open func() (*osfile.File, error), alo
 	f := &fileBuild{writer: w, open: open, began: b.done}
 	defer f.closeText()
 	// Waiting for the lock may have taken long, so the file is opened anew.
-	if err := f.openText(ctx, func(now osfile.Stamp) bool { return now.ID == seen.stamp.ID }); err != nil {
+	if err := f.openText(ctx, func(now osfile.Stamp) bool { return now.ID == seen.ID }); err != nil {
 		return err
 	}
-	if err = f.update(ctx); err == nil {
-		b.reach(f.began + seen.stamp.Size)
+	err = f.update(ctx)
+	if err == nil {
+		b.reach(f.began + seen.Size)
 	}
 	return err
 }
@@ -66,9 +67,9 @@ func (f *fileBuild) openText(ctx context.Context, expected func(osfile.Stamp) bo
 		return err
 	}
 	if !expected(file.Stamp()) {
-		err = osfile.Changed(file.Path(), f.next.stamp, file.Stamp(), "it changed while it was being indexed, so index it again")
+		err = osfile.Changed(file.Path(), f.next.source.Stamp, file.Stamp(), "it changed while it was being indexed, so index it again")
 	} else {
-		// Only text read after this can be vouched for by the stamp.
+		// From now on any write changes the stamp, so the stamp identifies the text that is read.
 		err = file.Stamp().Settle(ctx, time.Now())
 	}
 	if err != nil {
@@ -83,19 +84,19 @@ func (f *fileBuild) openText(ctx context.Context, expected func(osfile.Stamp) bo
 func (f *fileBuild) closeText() {
 	if f.text != nil {
 		_ = f.text.Close() // only read
-		f.text = nil
 	}
 }
 
 func (f *fileBuild) update(ctx context.Context) error {
-	f.next = manifest{version: versionOf(f.text.File()), format: f.text.Format()}
+	f.next = manifest{version: currentVersion, source: f.text.File().Version(), format: f.text.Format()}
 	f.from = lines.Position{Offset: f.text.Start(), Number: 1}
 	f.times, f.next.timeFormat = timesOf(f.text)
 	if f.reusable(ctx) {
-		if f.old.version == f.next.version && f.old.is(flagComplete) {
+		if f.old.source == f.next.source && f.old.is(flagComplete) {
 			return nil
 		}
-		if f.inherit(); f.old.is(flagComplete) && f.old.stamp.Size == f.next.stamp.Size {
+		f.inherit()
+		if f.old.is(flagComplete) && f.old.source.Size == f.next.source.Size {
 			f.next.flags = f.old.flags
 			return f.commit(nil)
 		}
@@ -124,11 +125,11 @@ func (f *fileBuild) reusable(ctx context.Context) bool {
 		return false
 	case old.describes(ctx, f.text):
 		return true
-	case old.format != f.next.format || !old.format.Plain() || f.next.stamp.Size < old.stamp.Size:
+	case old.format != f.next.format || !old.format.Plain() || f.next.source.Size < old.source.Size:
 		return false
 	}
 	// It may only have been touched, and reading all of it is still cheaper than a build.
-	quiet := pace{workers: f.workers, pauses: f.pauses}
+	quiet := throttle{workers: f.workers, pauses: f.pauses}
 	same, _ := old.matchesAll(ctx, f.text, &quiet)
 	return same
 }
@@ -138,7 +139,7 @@ func (f *fileBuild) reusable(ctx context.Context) bool {
 func (f *fileBuild) inherit() {
 	old, parts := f.old, f.old.parts
 	f.next.copyID, f.next.fingerprint, f.next.lastTime = old.copyID, old.fingerprint, old.lastTime
-	for size := f.next.stamp.Size; len(parts) > 0 && size > old.stamp.Size; parts = parts[:len(parts)-1] {
+	for size := f.next.source.Size; len(parts) > 0 && size > old.source.Size; parts = parts[:len(parts)-1] {
 		last := parts[len(parts)-1]
 		if length := last.End.Offset - last.Start.Offset; length > size-last.End.Offset || length >= tuning.SegmentBytes/2 {
 			break
@@ -164,14 +165,12 @@ func (f *fileBuild) inherit() {
 
 // prepareDecoded stores a copy of a long text that can be read from any point, and turns to that.
 func (f *fileBuild) prepareDecoded(ctx context.Context) (err error) {
-	if f.next.fingerprint, err = fingerprint(f.text.File()); err != nil {
+	f.next.fingerprint, err = fingerprint(f.text.File())
+	if _, inMemory := f.text.Bytes(); err != nil || inMemory || f.next.copyID != 0 {
 		return err
 	}
-	if _, inMemory := f.text.Bytes(); inMemory || f.next.copyID != 0 {
-		return nil
-	}
 	id := newID()
-	copied, err := f.draft(copyName(id), func(out io.Writer) error {
+	copied, err := f.tempFile(copyName(id), func(out io.Writer) error {
 		return source.WriteCopy(ctx, out, f.text, source.CopyOptions{Workers: f.workers, Progress: func(stored int64) {
 			f.yield()
 			f.reach(f.began + stored/2)
@@ -181,10 +180,10 @@ func (f *fileBuild) prepareDecoded(ctx context.Context) (err error) {
 		return err
 	}
 	f.next.copyID = id
-	if err := cmp.Or(f.commit(copied), f.wait()); err != nil {
+	if err := cmp.Or(f.commit(copied), f.pending.Wait()); err != nil {
 		return err
 	}
-	return f.openText(ctx, func(now osfile.Stamp) bool { return now == f.next.stamp })
+	return f.openText(ctx, func(now osfile.Stamp) bool { return now == f.next.source.Stamp })
 }
 
 type signedChunk struct {
@@ -217,7 +216,8 @@ func (f *fileBuild) sign(ctx context.Context) error {
 			Work: f.signRange,
 			Deliver: func(c signedChunk) bool {
 				defer c.Release()
-				if failure = c.err; failure != nil {
+				if c.err != nil {
+					failure = c.err
 					return false
 				}
 				f.builder.Add(c.Signed, &at)
@@ -229,7 +229,7 @@ func (f *fileBuild) sign(ctx context.Context) error {
 			Discard: func(c signedChunk) { c.Release() },
 		}.Run(ctx)
 		f.next.lastTime = at.Time
-		if err = cmp.Or(failure, err); err != nil {
+		if err := cmp.Or(failure, err); err != nil {
 			return errors.Join(err, f.keepProgress(ctx))
 		}
 		if atEnd {
@@ -256,7 +256,7 @@ func (f *fileBuild) report(signedTo, size int64) {
 	if f.next.copyID != 0 {
 		share = (1 + share) / 2
 	}
-	f.reach(f.began + int64(share*float64(f.next.stamp.Size)))
+	f.reach(f.began + int64(share*float64(f.next.source.Size)))
 }
 
 // signRange leaves out an unterminated last line, which may still grow.
@@ -268,7 +268,8 @@ func (f *fileBuild) signRange(ctx context.Context, r chunk.Range) signedChunk {
 	if c.Long != nil && !c.Long.Terminated() {
 		c.Long = nil
 	}
-	if c.Body = c.Body[:scan.LastNewline(c.Body)+1]; err == nil && !c.Empty() {
+	c.Body = c.Body[:scan.LastNewline(c.Body)+1]
+	if err == nil && !c.Empty() {
 		signed.next, signed.err = c.Next(), signed.Add(ctx, f.text, c, f.times)
 	}
 	return signed

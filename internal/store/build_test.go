@@ -106,7 +106,7 @@ func TestRenamesRebuildNothing(t *testing.T) {
 	writeMixed("tree")
 	s.build("tree")
 	ownFiles := func() []string {
-		return slices.DeleteFunc(files(s.state, ""), func(path string) bool { return strings.HasPrefix(filepath.Base(filepath.Dir(path)), "t-") })
+		return slices.DeleteFunc(files(s.state, ""), func(path string) bool { return strings.HasPrefix(filepath.Base(filepath.Dir(path)), "v2-t-") })
 	}
 	before := ownFiles()
 	check(os.Rename("tree/app.log", "tree/app.log.1"))

@@ -3,7 +3,7 @@ package store
 // A tree's index is keyed by the files' stamps, so an edit leaves a dead entry behind and needs a
 // new one. A refresh signs only the files without an entry, into a new segment. Two rules keep
 // the segments few and mostly alive, at a cost that is proportional to the changes over time:
-// a segment that is too dead is made again, and so is a last one no larger than the work in hand.
+// a segment that is too dead is made again, and so is a last one no larger than what is to be signed anyway.
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/store/segment"
@@ -35,7 +36,7 @@ type treeBuild struct {
 	*writer
 	ws       *workspace.Workspace
 	snapshot tree.Snapshot
-	alone    []member // the files that need an index of their own
+	alone    []treeFile // the files that need an index of their own
 }
 
 func (b *build) tree(ctx context.Context, ws *workspace.Workspace, snapshot tree.Snapshot) error {
@@ -63,13 +64,14 @@ func (b *build) tree(ctx context.Context, ws *workspace.Workspace, snapshot tree
 			b.evictions.note(path, true)
 			continue
 		}
-		switch err := b.file(ctx, m.opener(opener), false); {
+		switch err := b.file(ctx, func() (*osfile.File, error) { return opener.Open(m.dir, m.Name) }, false); {
 		case errors.Is(err, errWrite) || ctx.Err() != nil:
 			return cmp.Or(err, ctx.Err())
 		case err != nil && !errors.Is(err, errBusy):
 			b.unreadable = append(b.unreadable, path)
 		}
-		if used += dirBytes(b.built[path]); b.maxBytes > 0 && used-tidied > b.maxBytes/8 {
+		used += dirBytes(b.built[path])
+		if b.maxBytes > 0 && used-tidied > b.maxBytes/8 {
 			b.tidy()
 			tidied = used
 		}
@@ -78,14 +80,14 @@ func (b *build) tree(ctx context.Context, ws *workspace.Workspace, snapshot tree
 	return nil
 }
 
-func (b *build) smallFiles(ctx context.Context, ws *workspace.Workspace, snapshot tree.Snapshot) (alone []member, err error) {
+func (b *build) smallFiles(ctx context.Context, ws *workspace.Workspace, snapshot tree.Snapshot) (alone []treeFile, err error) {
 	w, err := b.openWriter(ctx, treeIndexName(snapshot.Root), snapshot.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer w.close(&err)
 	t := &treeBuild{writer: w, ws: ws, snapshot: snapshot}
-	t.next = manifest{flags: flagTree, version: version{path: snapshot.Root}}
+	t.next = manifest{version: currentVersion, flags: flagTree, source: osfile.Version{Path: snapshot.Root}}
 	if t.old != nil {
 		t.next.segmentIDs = slices.Clone(t.old.segmentIDs) // they serve until all is replaced
 	}
@@ -105,35 +107,35 @@ func (t *treeBuild) segmentsToDrop() map[uint64]bool {
 	if t.old == nil {
 		return nil
 	}
-	live, inHand := map[uint64]int64{}, int64(0)
-	for m := range members(t.snapshot, t.old.set()) {
+	live, toSign := map[uint64]int64{}, int64(0)
+	for m := range treeFiles(t.snapshot, t.old.set()) {
 		if m.ref.Kind != segment.Unknown {
 			live[m.ref.Segment] += m.weight()
 		} else if !m.standsAlone() {
-			inHand += m.weight()
+			toSign += m.weight()
 		}
 	}
 	dropped := map[uint64]bool{}
 	for _, s := range t.old.segments {
 		if live[s.ID()]*100 < s.Weight()*minLivePercent {
-			dropped[s.ID()], inHand = true, inHand+live[s.ID()]
+			dropped[s.ID()], toSign = true, toSign+live[s.ID()]
 		}
 	}
 	for _, s := range slices.Backward(t.old.segments) {
 		if dropped[s.ID()] {
 			continue
 		}
-		if live[s.ID()] > inHand || s.Weight() >= tuning.SegmentBytes/2 {
+		if live[s.ID()] > toSign || s.Weight() >= tuning.SegmentBytes/2 {
 			break
 		}
-		dropped[s.ID()], inHand = true, inHand+live[s.ID()]
+		dropped[s.ID()], toSign = true, toSign+live[s.ID()]
 	}
 	return dropped
 }
 
 // work returns the files to look at, and notes those known to need an index of their own.
-func (t *treeBuild) work(dropped map[uint64]bool) (todo []member) {
-	for m := range members(t.snapshot, t.old.set()) {
+func (t *treeBuild) work(dropped map[uint64]bool) (todo []treeFile) {
+	for m := range treeFiles(t.snapshot, t.old.set()) {
 		switch {
 		case m.ref.Kind == segment.Unknown || dropped[m.ref.Segment]:
 			todo = append(todo, m)
@@ -147,9 +149,9 @@ func (t *treeBuild) work(dropped map[uint64]bool) (todo []member) {
 	return todo
 }
 
-// A signedFile is a member as it was when it was read.
+// A signedFile is a file as it was when it was read.
 type signedFile struct {
-	member
+	treeFile
 	key        segment.Key
 	size       int64
 	kind       segment.Kind // Unknown for large text
@@ -158,12 +160,12 @@ type signedFile struct {
 	err        error
 }
 
-func (t *treeBuild) sign(ctx context.Context, todo []member) error {
+func (t *treeBuild) sign(ctx context.Context, todo []treeFile) error {
 	for len(todo) > 0 {
 		rest := todo
-		err := parallel.Job[[]member, []signedFile]{
+		err := parallel.Job[[]treeFile, []signedFile]{
 			Workers: t.workers,
-			Next: func() (batch []member, _ bool) {
+			Next: func() (batch []treeFile, _ bool) {
 				t.yield()
 				n := 0
 				for size := int64(0); n < min(len(rest), batchFiles) && size < int64(tuning.ChunkBytes); n++ {
@@ -202,7 +204,7 @@ func (t *treeBuild) add(f signedFile) {
 	case f.err != nil:
 		t.unreadable = append(t.unreadable, f.path(t.snapshot.Root))
 	case f.kind == segment.Unknown || f.kind == segment.Standalone:
-		t.alone = append(t.alone, f.member)
+		t.alone = append(t.alone, f.treeFile)
 		return
 	}
 	t.advance(f.Stamp.Size)
@@ -218,7 +220,7 @@ func newSmallText() *[]byte {
 	return new(make([]byte, tuning.LargeFileBytes-1))
 }
 
-func (t *treeBuild) signBatch(ctx context.Context, batch []member) []signedFile {
+func (t *treeBuild) signBatch(ctx context.Context, batch []treeFile) []signedFile {
 	buffer := newSmallText()
 	defer smallTexts.Put(buffer)
 	opener, err := tree.NewOpener(t.ws, t.snapshot.Root)
@@ -227,7 +229,8 @@ func (t *treeBuild) signBatch(ctx context.Context, batch []member) []signedFile 
 	}
 	files := make([]signedFile, len(batch))
 	for i, m := range batch {
-		if files[i] = (signedFile{member: m, err: err}); err == nil {
+		files[i] = signedFile{treeFile: m, err: err}
+		if err == nil {
 			files[i].err = files[i].read(ctx, opener, source.Options{Copies: t.Store, Context: ctx, Buffer: *buffer})
 		}
 	}
@@ -240,7 +243,7 @@ func (f *signedFile) read(ctx context.Context, opener *tree.Opener, opt source.O
 		return err
 	}
 	f.key, f.size = segment.KeyOf(f.Name, file.Stamp()), file.Stamp().Size
-	// Only text read after this can be vouched for by the stamp.
+	// From now on any write changes the stamp, so the stamp identifies the text that is read.
 	if err := file.Stamp().Settle(ctx, time.Now()); err != nil {
 		return errors.Join(err, file.Close())
 	}

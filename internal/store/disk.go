@@ -30,21 +30,21 @@ func (osDisk) rename(from, to string) error { return os.Rename(from, to) }
 // newID returns a name that is never 0 and never used twice.
 func newID() uint64 { return rand.Uint64() | 1 }
 
-// A draft is a written file that still has a temporary name.
-type draft struct {
+// A tempFile is a written file that still has a temporary name.
+type tempFile struct {
 	disk       disk
 	file       syncedFile
 	temp, path string
 }
 
-func newDraft(d disk, path string, write func(io.Writer) error) (*draft, error) {
+func newTempFile(d disk, path string, write func(io.Writer) error) (*tempFile, error) {
 	temp := path + ".tmp"
 	_ = os.Remove(temp) // a killed build's; if it stays, create says why
 	file, err := d.create(temp)
 	if err != nil {
 		return nil, err
 	}
-	f := &draft{d, file, temp, path}
+	f := &tempFile{d, file, temp, path}
 	if err := write(file); err != nil {
 		f.discard()
 		return nil, err
@@ -52,13 +52,13 @@ func newDraft(d disk, path string, write func(io.Writer) error) (*draft, error) 
 	return f, nil
 }
 
-func (f *draft) discard() {
+func (f *tempFile) discard() {
 	_ = f.file.Close()
 	_ = os.Remove(f.temp) // or else tidy will
 }
 
 // publish does not sync the directory: a rename lost in a crash costs only speed.
-func (f *draft) publish() error {
+func (f *tempFile) publish() error {
 	err := errors.Join(f.file.Sync(), f.file.Close())
 	if err == nil {
 		err = f.disk.rename(f.temp, f.path)
@@ -69,7 +69,7 @@ func (f *draft) publish() error {
 	return err
 }
 
-// passing reports whether a failure to read an index says nothing about the index.
-func passing(err error) bool {
+// transient reports whether a failure to read an index says nothing about the index.
+func transient(err error) bool {
 	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
 }

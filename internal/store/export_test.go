@@ -16,6 +16,7 @@ import (
 type Disk struct {
 	failAt          int64
 	steps, segments atomic.Int64
+	panics          atomic.Bool
 }
 
 // UseDisk makes step number failAt, from 1, fail as on a full disk.
@@ -28,7 +29,13 @@ func (s *Store) UseDisk(failAt int) *Disk {
 func (d *Disk) Failed() bool  { return d.steps.Load() >= d.failAt }
 func (d *Disk) Segments() int { return int(d.segments.Load()) }
 
+// PanicOnce makes the next step panic.
+func (d *Disk) PanicOnce() { d.panics.Store(true) }
+
 func (d *Disk) step(do func() error) error {
+	if d.panics.Swap(false) {
+		panic("a broken disk")
+	}
 	if d.steps.Add(1) == d.failAt {
 		return syscall.ENOSPC
 	}
@@ -75,15 +82,16 @@ func (s *Store) Transplant(stored, dir string) error {
 	}
 	name := treeIndexName(dir)
 	if m.is(flagTree) {
-		m.path = dir
+		m.source.Path = dir
 	} else {
-		f, err := osfile.Open(filepath.Join(dir, path.Base(m.path)))
+		f, err := osfile.Open(filepath.Join(dir, path.Base(m.source.Path)))
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		m.version, name = versionOf(f), fileIndexName(f.Stamp().ID)
+		m.source, name = f.Version(), fileIndexName(f.Stamp().ID)
 	}
+	name = prefixes[currentVersion-m.version] + name
 	if err := os.CopyFS(filepath.Join(s.Dir(), name), os.DirFS(stored)); err != nil {
 		return err
 	}
@@ -94,11 +102,12 @@ func (s *Store) Transplant(stored, dir string) error {
 func (s *Store) Drain() {
 	for busy := true; busy; time.Sleep(time.Millisecond) {
 		s.background.mu.Lock()
-		for _, j := range s.background.jobs {
-			j.due = time.Time{}
+		for source, j := range s.background.jobs {
+			if j.rest != nil && j.rest.Stop() {
+				s.background.start(source, j)
+			}
 		}
-		busy = s.background.awake
+		busy = len(s.background.jobs) > 0
 		s.background.mu.Unlock()
-		s.background.signal()
 	}
 }

@@ -8,41 +8,42 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
-// A holding is an index's directory, as housekeeping sees it.
-type holding struct {
-	dir      string
-	manifest *manifest // nil if there is no sound one
-	bytes    int64
-	usedAt   time.Time
-	pinned   bool
-	littered bool // by a build that was killed
+// A storedIndex is an index's directory, as housekeeping sees it.
+type storedIndex struct {
+	dir, name string
+	manifest  *manifest // nil if there is no sound one
+	bytes     int64
+	usedAt    time.Time
+	pinned    bool
+	littered  bool // by a build that was killed
 }
 
-func holdings(place string) (all []holding) {
-	dirs, _ := os.ReadDir(place) // what cannot be listed cannot be cleared either
+// indexDirName matches the directories of the formats that can be read, and captures the name.
+var indexDirName = regexp.MustCompile(`^(?:v2-)?([ft]-.*)`)
+
+func listStored(stateDir string) (all []storedIndex) {
+	dirs, _ := os.ReadDir(stateDir) // what cannot be listed cannot be cleared either
 	for _, dir := range dirs {
 		info, err := dir.Info()
-		if err != nil || !dir.IsDir() || !strings.HasPrefix(dir.Name(), "f-") && !strings.HasPrefix(dir.Name(), "t-") {
+		name := indexDirName.FindStringSubmatch(dir.Name())
+		if err != nil || !dir.IsDir() || name == nil {
 			continue
 		}
-		h := holding{dir: filepath.Join(place, dir.Name()), usedAt: info.ModTime()}
-		h.manifest, _, _ = readManifest(h.dir)
-		h.littered, h.bytes = h.manifest == nil, dirBytes(h.dir)
-		if h.manifest != nil {
-			files, _ := os.ReadDir(h.dir)
-			names := h.manifest.fileNames()
-			for _, file := range files {
-				h.pinned = h.pinned || file.Name() == pinName
-				h.littered = h.littered || !slices.Contains(names, file.Name())
-			}
+		h := storedIndex{dir: filepath.Join(stateDir, dir.Name()), name: name[1], usedAt: info.ModTime()}
+		h.manifest, _, err = readManifest(h.dir)
+		h.littered, h.bytes = h.manifest == nil && !errors.Is(err, errNewer), dirBytes(h.dir)
+		files, _ := os.ReadDir(h.dir)
+		for _, file := range files {
+			h.pinned = h.pinned || file.Name() == pinName
+			h.littered = h.littered || h.manifest != nil && !h.manifest.holds(file.Name())
 		}
 		all = append(all, h)
 	}
@@ -51,7 +52,7 @@ func holdings(place string) (all []holding) {
 
 // clear removes the whole index, or only its litter, and returns the bytes that this frees.
 // It fails with errBusy during a build.
-func (s *Store) clear(h holding, whole bool) (freed int64, err error) {
+func (s *Store) clear(h storedIndex, whole bool) (freed int64, err error) {
 	l, err := tryLock(h.dir)
 	if err != nil {
 		return 0, err
@@ -59,9 +60,10 @@ func (s *Store) clear(h holding, whole bool) (freed int64, err error) {
 	defer l.unlock()
 	var kept *manifest
 	if !whole {
-		if kept, _, err = readManifest(h.dir); passing(err) {
-			return 0, err
-		}
+		kept, _, err = readManifest(h.dir)
+	}
+	if transient(err) {
+		return 0, err
 	}
 	if kept == nil {
 		s.loaded.put(h.dir, nil)
@@ -71,53 +73,55 @@ func (s *Store) clear(h holding, whole bool) (freed int64, err error) {
 	return before - dirBytes(h.dir), err
 }
 
-// tidy clears each place written to of litter and of the indexes of files that the ones just built
+// tidy clears each state directory written to of litter and of the indexes of files that the ones just built
 // have replaced, and then of the least recently used automatic indexes while it is too full.
 func (b *build) tidy() {
-	for _, place := range b.written {
-		b.tidyPlace(place)
+	for _, stateDir := range b.written {
+		b.tidyStateDir(stateDir)
 	}
 }
 
-func (b *build) tidyPlace(place string) {
-	all, total := holdings(place), int64(0)
+func (b *build) tidyStateDir(stateDir string) {
+	all, total := listStored(stateDir), int64(0)
 	for _, h := range all {
-		replaced := h.manifest != nil && cmp.Or(b.built[h.manifest.path], h.dir) != h.dir && h.manifest.orphaned()
-		if total += h.bytes; h.littered || replaced {
+		replaced := h.manifest != nil && cmp.Or(b.built[h.manifest.source.Path], h.dir) != h.dir && h.manifest.orphaned()
+		total += h.bytes
+		if h.littered || replaced {
 			freed, _ := b.clear(h, replaced) // a running build's files are no litter
 			total -= freed
 		}
 	}
-	if b.maxBytes == 0 || !slices.Contains(b.places.own, place) {
+	if b.maxBytes == 0 || !slices.Contains(b.stateDirs.own, stateDir) {
 		return
 	}
-	slices.SortFunc(all, func(x, y holding) int { return x.usedAt.Compare(y.usedAt) })
+	slices.SortFunc(all, func(x, y storedIndex) int { return x.usedAt.Compare(y.usedAt) })
 	for _, h := range all {
 		if total <= b.maxBytes || h.pinned || h.manifest == nil {
 			continue
 		}
 		freed, _ := b.clear(h, true) // one that is being built is not the least recently used
-		if total -= freed; freed > 0 {
-			b.evictions.note(h.manifest.path, b.built[h.manifest.path] == h.dir)
+		total -= freed
+		if freed > 0 {
+			b.evictions.note(h.manifest.source.Path, b.built[h.manifest.source.Path] == h.dir)
 		}
 	}
 }
 
-// Remove deletes the index of a file, or all those in and below a directory, and returns their
-// size. The path need not exist any more.
+// Remove deletes the indexes of path and of all below it, in every format, and returns their size.
 func (s *Store) Remove(path string) (freed int64, err error) {
 	path, missing := realPath(path)
 	name := treeIndexName(path)
-	if id, err := idOf(path); err == nil {
-		name = fileIndexName(id)
+	if file, err := versionAt(path); err == nil {
+		name = fileIndexName(file.ID)
 	}
-	for _, place := range s.places.near(path) {
-		for _, h := range holdings(place) {
-			if filepath.Base(h.dir) != name && (h.manifest == nil || !workspace.Within(path, h.manifest.path)) {
+	for _, stateDir := range s.stateDirs.near(path) {
+		for _, h := range listStored(stateDir) {
+			if h.name != name && (h.manifest == nil || !workspace.Within(path, h.manifest.source.Path)) {
 				continue
 			}
 			bytes, err := s.clear(h, true)
-			if freed += bytes; err != nil {
+			freed += bytes
+			if err != nil {
 				return freed, fmt.Errorf("cannot remove the index of %s: %w", path, err)
 			}
 		}
@@ -128,19 +132,19 @@ func (s *Store) Remove(path string) (freed int64, err error) {
 	return freed, nil
 }
 
-// Prune deletes the indexes whose source is gone, and what killed builds left behind. It returns
-// those sources, and the bytes freed.
+// Prune deletes the indexes whose source is gone, and what killed builds left behind.
 func (s *Store) Prune(ctx context.Context) (sources []string, freed int64, err error) {
-	defer s.places.registry.forgetMissing()
-	for _, place := range s.places.near(filepath.Dir(s.Dir())) {
-		for _, h := range holdings(place) {
+	defer s.stateDirs.registry.forgetMissing()
+	for _, stateDir := range s.stateDirs.near(filepath.Dir(s.Dir())) {
+		for _, h := range listStored(stateDir) {
 			gone := h.manifest != nil && h.manifest.orphaned()
 			if ctx.Err() != nil || !gone && !h.littered {
 				continue
 			}
 			bytes, failure := s.clear(h, gone)
-			if freed += bytes; failure == nil && gone {
-				sources = append(sources, h.manifest.path)
+			freed += bytes
+			if failure == nil && gone {
+				sources = append(sources, h.manifest.source.Path)
 			} else if failure != nil && !errors.Is(failure, errBusy) {
 				err = fmt.Errorf("cannot remove %s: %w", h.dir, failure)
 			}
@@ -150,20 +154,20 @@ func (s *Store) Prune(ctx context.Context) (sources []string, freed int64, err e
 	return sources, freed, errors.Join(err, ctx.Err())
 }
 
-// orphaned is false when in doubt, and for a file that rotation has only renamed.
+// orphaned reports whether the source is known to be gone. A file renamed in its directory is not.
 func (m *manifest) orphaned() bool {
 	if m.is(flagTree) {
-		info, err := os.Stat(m.path)
+		info, err := os.Stat(m.source.Path)
 		return errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()
 	}
 	holds := func(path string) bool {
-		id, err := idOf(path)
-		return id == m.stamp.ID || errors.Is(err, fs.ErrPermission) && path == m.path
+		file, err := versionAt(path)
+		return err == nil && m.source.SameFile(file) || errors.Is(err, fs.ErrPermission) && path == m.source.Path
 	}
-	if holds(m.path) {
+	if holds(m.source.Path) {
 		return false
 	}
-	dir := filepath.Dir(m.path)
+	dir := filepath.Dir(m.source.Path)
 	siblings, err := os.ReadDir(dir)
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist)
@@ -173,11 +177,29 @@ func (m *manifest) orphaned() bool {
 	})
 }
 
-func idOf(path string) (osfile.ID, error) {
-	f, err := osfile.Open(path)
-	if err != nil {
-		return osfile.ID{}, err
+// evictionMemory is how long a source that does not fit goes without an automatic index.
+const evictionMemory = time.Hour
+
+// evictions keeps sources that do not all fit in the state directory from pushing each other out
+// for ever. The first eviction of an index is forgiven, unless it had only just been built.
+type evictions struct {
+	mu     sync.Mutex
+	since  time.Time
+	barred map[string]bool
+}
+
+func (e *evictions) note(source string, bar bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if time.Since(e.since) > evictionMemory {
+		e.since, e.barred = time.Now(), map[string]bool{}
 	}
-	defer f.Close()
-	return f.Stamp().ID, nil
+	_, again := e.barred[source]
+	e.barred[source] = bar || again
+}
+
+func (e *evictions) bars(source string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.barred[source] && time.Since(e.since) <= evictionMemory
 }

@@ -76,17 +76,12 @@ func locked(dir string) bool {
 
 // sweep removes the files that m does not name. If m is nil, it removes the index and unlocks it.
 func (l *lock) sweep(m *manifest) error {
-	keep := map[string]bool{lockName: true}
-	if m != nil {
-		for _, name := range m.fileNames() {
-			keep[name] = true
-		}
-	} else {
+	if m == nil {
 		_ = os.Remove(filepath.Join(l.dir, manifestName)) // first, so that no reader finds half an index
 	}
 	files, err := os.ReadDir(l.dir)
 	for _, file := range files {
-		if !keep[file.Name()] {
+		if file.Name() != lockName && (m == nil || !m.holds(file.Name())) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(l.dir, file.Name())))
 		}
 	}

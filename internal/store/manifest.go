@@ -1,20 +1,28 @@
 package store
 
-// Each index is a directory in a place: "f-DEVICE-INODE" for a file, so that a rename loses
-// nothing, or "t-HASH" for a tree. Its manifest names the files that make it up, all of which are
-// immutable. Replacing the manifest is therefore the one step that changes an index.
+// Each index is a directory: "v2-f-DEVICE-INODE" for a file, so that a rename loses nothing, or
+// "v2-t-HASH" for a tree. Format 1 had no prefix. A release writes only to the directories of its
+// own format, so two releases can share a state directory.
+//
+// The manifest names the files that make up the index, all of which are immutable. Replacing the
+// manifest is therefore the one step that changes an index.
 //
 //	manifest = "rrix" version:u32 flags:u32 stamp copy:u64 fingerprint:u64 timeFormat:u32 span
-//	           path:string format:string count:u32 segment:u64[count] check:u64
+//	           path:string format:string segments:list birth check:u64
 //	stamp    = device:u64 inode:u64 size:u64 mtime:u64 ctime:u64
+//	birth    = time:u64 generation:u32          not in format 1
 //	string   = length:u32 byte[length]
+//	list     = count:u32 u64[count]
 //	check    = the XXH3 of all before it
 //
 // Numbers are little-endian. A span is a logs.Span, and format is a text.Format.
 
 import (
+	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -25,14 +33,21 @@ import (
 )
 
 const (
-	manifestMagic   = "rrix"
-	manifestVersion = 1
+	manifestMagic = "rrix"
+	// currentVersion is the format that builds write.
+	currentVersion = 2
 
 	manifestName = "manifest"
 	lockName     = "lock"
 	// pinName marks an index that was asked for, and so is never evicted.
 	pinName = "pinned"
 )
+
+// prefixes begin the directory names of the formats that can be read, the current one first.
+var prefixes = [...]string{"v2-", ""}
+
+// errNewer is the failure to read a manifest that a later release wrote. Its index is left alone.
+var errNewer = errors.New("the index is of a newer format; upgrade, or delete it with rr-index --remove")
 
 type flags uint32
 
@@ -44,16 +59,11 @@ const (
 
 var le = binary.LittleEndian
 
-// A version is a file as it was seen at one moment.
-type version struct {
-	path  string
-	stamp osfile.Stamp
-}
-
 // A manifest describes one index. That of a tree has only flags, a path and segments.
 type manifest struct {
-	flags flags
-	version
+	version     uint32
+	flags       flags
+	source      osfile.Version // as it was when it was indexed
 	format      text.Format
 	copyID      uint64 // of the decoded copy, or 0
 	fingerprint uint64 // of the stored bytes, if they are not the text
@@ -62,92 +72,85 @@ type manifest struct {
 	segmentIDs  []uint64
 }
 
+// manifestHeader is the part of a manifest that has a fixed size, after the magic.
+type manifestHeader struct {
+	Version             uint32
+	Flags               flags
+	Stamp               osfile.Stamp
+	CopyID, Fingerprint uint64
+	TimeFormat          uint32
+	LastTime            [logs.SpanBytes]byte
+}
+
 func (m *manifest) is(f flags) bool { return m.flags&f != 0 }
 
+// An index's name is that of its directory, without the format's prefix.
 func fileIndexName(id osfile.ID) string { return fmt.Sprintf("f-%x-%x", id.Dev, id.Ino) }
 func treeIndexName(root string) string  { return "t-" + hashName(root) }
-func segmentName(id uint64) string      { return fmt.Sprintf("%016x.seg", id) }
-func copyName(id uint64) string         { return fmt.Sprintf("%016x.copy", id) }
 
-// doubtName is that of an empty file which marks this version of the index as distrusted.
-func (m *manifest) doubtName() string { return fmt.Sprintf("%016x.doubt", uint64(m.stamp.CtimeNS)) }
+func segmentName(id uint64) string { return fmt.Sprintf("%016x.seg", id) }
+func copyName(id uint64) string    { return fmt.Sprintf("%016x.copy", id) }
 
-// fileNames returns all that belongs in the index's directory.
-func (m *manifest) fileNames() []string {
-	names := []string{manifestName, lockName, pinName, m.doubtName(), copyName(m.copyID)}
-	for _, id := range m.segmentIDs {
-		names = append(names, segmentName(id))
-	}
-	return names
+// staleName is that of an empty file which says that this version of the index is out of date.
+func (m *manifest) staleName() string { return fmt.Sprintf("%016x.doubt", uint64(m.source.CtimeNS)) }
+
+// holds reports whether a file of that name belongs in the index's directory.
+func (m *manifest) holds(name string) bool {
+	return slices.Contains([]string{manifestName, lockName, pinName, m.staleName(), copyName(m.copyID)}, name) ||
+		slices.ContainsFunc(m.segmentIDs, func(id uint64) bool { return name == segmentName(id) })
 }
 
 func (m *manifest) encode() []byte {
-	b := le.AppendUint32(le.AppendUint32([]byte(manifestMagic), manifestVersion), uint32(m.flags))
-	s := m.stamp
-	for _, n := range [...]uint64{s.Dev, s.Ino, uint64(s.Size), uint64(s.MtimeNS), uint64(s.CtimeNS), m.copyID, m.fingerprint} {
-		b = le.AppendUint64(b, n)
-	}
-	b = m.lastTime.Append(le.AppendUint32(b, m.timeFormat))
+	header := manifestHeader{m.version, m.flags, m.source.Stamp, m.copyID, m.fingerprint, m.timeFormat, [logs.SpanBytes]byte(m.lastTime.Append(nil))}
+	b, _ := binary.Append([]byte(manifestMagic), le, header) // it fails only on types of no fixed size
 	format := ""
 	if !m.is(flagTree) {
 		format = m.format.String()
 	}
-	for _, s := range [...]string{m.path, format} {
-		b = append(le.AppendUint32(b, uint32(len(s))), s...)
-	}
-	b = le.AppendUint32(b, uint32(len(m.segmentIDs)))
-	for _, id := range m.segmentIDs {
-		b = le.AppendUint64(b, id)
+	b = appendList(appendList(appendList(b, []byte(m.source.Path)), []byte(format)), m.segmentIDs)
+	if m.version > 1 {
+		b, _ = binary.Append(b, le, m.source.Birth)
 	}
 	return le.AppendUint64(b, xxh3.Hash(b))
 }
 
-func decodeManifest(b []byte) (*manifest, error) {
-	body := b[:max(len(b)-8, 0)]
-	if len(body) == 0 || le.Uint64(b[len(body):]) != xxh3.Hash(body) {
-		return nil, fmt.Errorf("%w: the manifest fails its checksum", segment.ErrCorrupt)
-	}
-	f := fields{rest: body}
-	if string(f.bytes(len(manifestMagic))) != manifestMagic || f.u32() != manifestVersion {
-		return nil, fmt.Errorf("%w: the manifest's format is unknown", segment.ErrCorrupt)
-	}
-	m := &manifest{flags: flags(f.u32())}
-	m.stamp = osfile.Stamp{ID: osfile.ID{Dev: f.u64(), Ino: f.u64()}, Size: int64(f.u64()), MtimeNS: int64(f.u64()), CtimeNS: int64(f.u64())}
-	m.copyID, m.fingerprint, m.timeFormat = f.u64(), f.u64(), f.u32()
-	m.lastTime, m.path = logs.DecodeSpan(f.bytes(logs.SpanBytes)), f.string()
-	format := f.string()
-	for count := f.u32(); count > 0 && !f.short; count-- {
-		m.segmentIDs = append(m.segmentIDs, f.u64())
-	}
-	var err error
-	if !m.is(flagTree) {
-		m.format, err = text.ParseFormat(format)
-	}
-	if err != nil || f.short || len(f.rest) > 0 {
-		return nil, fmt.Errorf("%w: the manifest is malformed", segment.ErrCorrupt)
-	}
-	return m, nil
-}
-
-// fields takes values off the front of a record. Past its end they are zero.
-type fields struct {
-	rest  []byte
-	short bool
-}
-
-func (f *fields) bytes(n int) []byte {
-	if n > len(f.rest) {
-		f.short = true
-		return make([]byte, n)
-	}
-	b := f.rest[:n]
-	f.rest = f.rest[n:]
+func appendList[T byte | uint64](b []byte, list []T) []byte {
+	b, _ = binary.Append(le.AppendUint32(b, uint32(len(list))), le, list)
 	return b
 }
 
-func (f *fields) u32() uint32 { return le.Uint32(f.bytes(4)) }
-func (f *fields) u64() uint64 { return le.Uint64(f.bytes(8)) }
+func readList[T byte | uint64](r *bytes.Reader, list *[]T) error {
+	var count uint32
+	if err := binary.Read(r, le, &count); err != nil || count == 0 {
+		return err
+	}
+	*list = make([]T, min(int64(count), int64(r.Len()+1))) // a count that is too large fails below
+	return binary.Read(r, le, *list)
+}
 
-func (f *fields) string() string {
-	return string(f.bytes(int(min(int64(f.u32()), int64(len(f.rest)+1)))))
+func decodeManifest(b []byte) (*manifest, error) {
+	// The version comes first, since a later format may have another kind of checksum.
+	if len(b) >= 8 && string(b[:4]) == manifestMagic && le.Uint32(b[4:]) > currentVersion {
+		return nil, errNewer
+	}
+	if len(b) < 16 || string(b[:4]) != manifestMagic || le.Uint64(b[len(b)-8:]) != xxh3.Hash(b[:len(b)-8]) {
+		return nil, fmt.Errorf("%w: the manifest fails its checksum", segment.ErrCorrupt)
+	}
+	r := bytes.NewReader(b[4 : len(b)-8])
+	var h manifestHeader
+	var path, format []byte
+	m := new(manifest)
+	err := errors.Join(binary.Read(r, le, &h), readList(r, &path), readList(r, &format), readList(r, &m.segmentIDs))
+	m.version, m.flags, m.source = h.Version, h.Flags, osfile.Version{Stamp: h.Stamp, Path: string(path)}
+	m.copyID, m.fingerprint, m.timeFormat, m.lastTime = h.CopyID, h.Fingerprint, h.TimeFormat, logs.DecodeSpan(h.LastTime[:])
+	if err == nil && m.version > 1 {
+		err = binary.Read(r, le, &m.source.Birth)
+	}
+	if err == nil && !m.is(flagTree) {
+		m.format, err = text.ParseFormat(string(format))
+	}
+	if err != nil || m.version == 0 || r.Len() > 0 {
+		return nil, fmt.Errorf("%w: the manifest is malformed", segment.ErrCorrupt)
+	}
+	return m, nil
 }

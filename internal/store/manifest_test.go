@@ -15,9 +15,10 @@ import (
 // FuzzManifest adds the checksum to its input, so that it gets past that.
 func FuzzManifest(f *testing.F) {
 	for _, m := range []manifest{
-		{flags: flagTree | flagComplete, version: version{path: "/src"}, segmentIDs: []uint64{1, 3}},
+		{version: 1, flags: flagTree | flagComplete, source: osfile.Version{Path: "/src"}, segmentIDs: []uint64{1, 3}},
 		{
-			version: version{"/logs/a.gz", osfile.Stamp{ID: osfile.ID{Dev: 1, Ino: 2}, Size: 3, MtimeNS: -4, CtimeNS: 5}},
+			version: currentVersion,
+			source:  osfile.Version{Path: "/logs/a.gz", Birth: osfile.Birth{BirthNS: 6}, Stamp: osfile.Stamp{ID: osfile.ID{Dev: 1, Ino: 2}, Size: 3, MtimeNS: -4, CtimeNS: 5}},
 			format:  text.Format{Compression: text.Gzip, Encoding: text.UTF16LE}, copyID: 7, fingerprint: 8, timeFormat: 9,
 		},
 	} {
@@ -30,7 +31,7 @@ func FuzzManifest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		m, err := decodeManifest(le.AppendUint64(body[:len(body):len(body)], xxh3.Hash(body)))
 		if err != nil {
-			if !errors.Is(err, segment.ErrCorrupt) {
+			if !errors.Is(err, segment.ErrCorrupt) && !errors.Is(err, errNewer) {
 				t.Fatal(err)
 			}
 			return

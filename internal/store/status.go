@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
@@ -12,23 +14,19 @@ import (
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// A Status says how much of a file or directory is indexed, as it is now.
+// A Status says how much of a file or directory is indexed. Package index documents its fields.
 type Status struct {
-	// State is "none", "building", "partial" or "full".
-	State        string `json:"state"`
-	Files        int    `json:"files"`
-	BytesTotal   int64  `json:"bytes_total"`
-	BytesIndexed int64  `json:"bytes_indexed"`
-	// IndexBytes is the size of the indexes that serve it, all of one built above it included.
-	IndexBytes int64 `json:"index_bytes"`
-	// Dir is the directory that holds them.
-	Dir string `json:"-"`
-	// Unreadable lists what a Build had to leave out.
-	Unreadable []string `json:"unreadable,omitempty"`
+	State        string   `json:"state"`
+	Files        int      `json:"files"`
+	BytesTotal   int64    `json:"bytes_total"`
+	BytesIndexed int64    `json:"bytes_indexed"`
+	IndexBytes   int64    `json:"index_bytes"`
+	Dir          string   `json:"-"`
+	Unreadable   []string `json:"unreadable,omitempty"`
 }
 
-// A tally adds up a Status.
-type tally struct {
+// A statusSum adds up a Status.
+type statusSum struct {
 	Status
 	missing, building bool
 }
@@ -52,28 +50,18 @@ func (s *Store) Status(ctx context.Context, path string) (Status, error) {
 // beingBuilt must be asked before the index is looked at, or a build that ends in between would
 // seem never to have run.
 func (s *Store) beingBuilt(name, source string) bool {
-	if s.background.busyWith(source) {
-		return true
-	}
-	for _, place := range s.places.near(source) {
-		if locked(filepath.Join(place, name)) {
-			return true
-		}
-	}
-	return false
+	return s.background.busyWith(source) ||
+		slices.ContainsFunc(s.stateDirs.near(source), func(dir string) bool { return locked(filepath.Join(dir, prefixes[0]+name)) })
 }
 
 func (s *Store) fileStatus(ctx context.Context, path string) (Status, error) {
-	f, err := osfile.Open(path)
-	if err != nil {
-		return Status{}, err
-	}
-	stamp := f.Stamp()
-	t := tally{Status: Status{Files: 1, BytesTotal: stamp.Size}}
-	if err := t.addOwnIndex(ctx, s, f); err != nil || t.Dir != "" {
+	t := statusSum{Status: Status{Files: 1}}
+	stamp, err := t.addOwnIndex(ctx, s, path)
+	t.BytesTotal = stamp.Size
+	if err != nil || t.Dir != "" {
 		return t.status(), err
 	}
-	above := s.treeEntry(filepath.Dir(path))
+	above := s.treeIndex(filepath.Dir(path))
 	if kind := above.set().Find(filepath.Base(path), stamp).Kind; kind == segment.Text || kind == segment.Binary {
 		t.addIndex(above)
 		t.BytesIndexed, t.missing = stamp.Size, false
@@ -82,21 +70,19 @@ func (s *Store) fileStatus(ctx context.Context, path string) (Status, error) {
 }
 
 func (s *Store) treeStatus(ctx context.Context, snapshot tree.Snapshot) (Status, error) {
-	t := tally{building: s.beingBuilt(treeIndexName(snapshot.Root), snapshot.Root)}
-	e := s.treeEntry(snapshot.Root)
-	if e != nil {
-		t.addIndex(e)
-		t.building = t.building || s.background.busyWith(e.path)
+	t := statusSum{building: s.beingBuilt(treeIndexName(snapshot.Root), snapshot.Root)}
+	x := s.treeIndex(snapshot.Root)
+	if x != nil {
+		t.addIndex(x)
+		t.building = t.building || s.background.busyWith(x.source.Path)
 	}
-	for m := range members(snapshot, e.set()) {
+	for m := range treeFiles(snapshot, x.set()) {
 		t.Files++
 		t.BytesTotal += m.Stamp.Size
 		switch {
 		case m.standsAlone():
-			f, err := osfile.Open(m.path(snapshot.Root))
-			if err != nil || t.addOwnIndex(ctx, s, f) != nil {
-				t.missing = true
-			}
+			_, err := t.addOwnIndex(ctx, s, m.path(snapshot.Root))
+			t.missing = t.missing || err != nil
 		case m.ref.Kind == segment.Unknown:
 			t.missing = true
 		default:
@@ -106,42 +92,38 @@ func (s *Store) treeStatus(ctx context.Context, snapshot tree.Snapshot) (Status,
 	return t.status(), ctx.Err()
 }
 
-// addOwnIndex takes over f.
-func (t *tally) addOwnIndex(ctx context.Context, s *Store, f *osfile.File) error {
-	t.building = t.building || s.beingBuilt(fileIndexName(f.Stamp().ID), f.Path())
-	text, err := source.New(f, source.Options{Copies: s, Context: ctx})
+// addOwnIndex adds what the file's own index covers, and returns the file's stamp.
+func (t *statusSum) addOwnIndex(ctx context.Context, s *Store, path string) (osfile.Stamp, error) {
+	text, err := openText(path, source.Options{Copies: s, Context: ctx})
 	if err != nil {
-		return err
+		return osfile.Stamp{}, err
 	}
 	defer text.Close()
-	e, stored := s.fileEntry(ctx, text), text.Stamp().Size
-	if e == nil {
+	stamp := text.Stamp()
+	t.building = t.building || s.beingBuilt(fileIndexName(stamp.ID), path)
+	x := s.fileIndex(ctx, text)
+	if x == nil {
 		t.missing = true
-		return nil
+		return stamp, nil
 	}
-	t.addIndex(e)
-	cover := e.cover(stored)
-	if cover.Complete {
-		t.BytesIndexed += stored
-		return nil
-	}
-	t.missing = true
+	t.addIndex(x)
+	cover := x.cover(stamp.Size)
+	t.missing = t.missing || !cover.Complete
 	end, _ := cover.End()
-	if size, known := text.Size(); text.Format().Plain() {
-		t.BytesIndexed += end.Offset
+	if size, known := text.Size(); cover.Complete {
+		t.BytesIndexed += stamp.Size
 	} else if known && size > 0 {
-		t.BytesIndexed += int64(float64(stored) * float64(end.Offset) / float64(size))
+		t.BytesIndexed += int64(float64(stamp.Size) / float64(size) * float64(end.Offset))
 	}
-	return nil
+	return stamp, nil
 }
 
-func (t *tally) addIndex(e *entry) {
-	if t.IndexBytes += dirBytes(e.dir); t.Dir == "" {
-		t.Dir = filepath.Dir(e.dir)
-	}
+func (t *statusSum) addIndex(x *index) {
+	t.IndexBytes += dirBytes(x.dir)
+	t.Dir = cmp.Or(t.Dir, filepath.Dir(x.dir))
 }
 
-func (t *tally) status() Status {
+func (t *statusSum) status() Status {
 	switch {
 	case t.Dir != "" && !t.missing:
 		t.State = "full"

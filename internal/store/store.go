@@ -1,10 +1,10 @@
 // Package store builds and keeps the indexes that let a search skip most of a file or tree.
 //
-// An index changes speed, never answers. It is used only for text that is still what it
-// describes; what is missing, stale or damaged is simply scanned.
+// A large file has an index of its own (build_file.go), and the small files of a tree share one
+// (build_tree.go). A search finds them through lookup.go, and uses one only for text that is still
+// what it describes (validity.go); what is missing, stale or damaged is scanned.
 //
 // A Store is safe for concurrent use, and any number of processes may share its directory.
-// Methods whose arguments have this module's internal types serve the pager and search packages.
 package store
 
 import (
@@ -18,6 +18,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 const defaultMaxBytes = 20 << 30
@@ -25,18 +27,12 @@ const defaultMaxBytes = 20 << 30
 // ErrInvalid is matched by Verify's error for an index that is damaged or out of date.
 var ErrInvalid = errors.New("invalid index")
 
-// Options configure a Store.
+// Options configure a Store. Package index documents them.
 type Options struct {
-	// StateDir is the directory below which .rr-index holds the indexes; "" means RR_STATE_DIR.
-	// If that is unset too, the current directory serves, and indexes built elsewhere are found.
 	StateDir string
-	// Auto indexes large files and trees in the background once they have been read or searched.
-	Auto bool
-	// MaxBytes is the size past which the least recently used automatic indexes are removed.
-	// With Auto, 0 means 20 GiB; without, it means no limit.
+	Auto     bool
 	MaxBytes int64
-	// Logger hears of damaged indexes and failed background builds. It may be nil.
-	Logger *slog.Logger
+	Logger   *slog.Logger
 }
 
 // A Store is the indexes of one user or state directory.
@@ -46,11 +42,11 @@ type Store struct {
 	log      *slog.Logger
 	disk     disk
 
-	places *places
-	loaded loadedEntries
+	stateDirs *stateDirs
+	loaded    loadedIndexes
 
 	building   *semaphore.Weighted // one build at a time, since each takes a segment's memory
-	background *background
+	background *queue
 	evictions  evictions
 	calls      atomic.Int64 // that have paused builds
 }
@@ -60,7 +56,7 @@ func Open(opt Options) (*Store, error) {
 	if opt.MaxBytes < 0 {
 		return nil, fault.New(fault.Range, "the limit on the indexes' size is %d; give a positive size, or 0 for the default", opt.MaxBytes)
 	}
-	places, err := newPlaces(opt.StateDir)
+	stateDirs, err := newStateDirs(opt.StateDir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate the state directory: %w; give an absolute --state-dir", err)
 	}
@@ -69,23 +65,25 @@ func Open(opt Options) (*Store, error) {
 	}
 	s := &Store{
 		auto: opt.Auto, maxBytes: opt.MaxBytes, log: cmp.Or(opt.Logger, slog.New(slog.DiscardHandler)),
-		disk: osDisk{}, places: places, building: semaphore.NewWeighted(1),
+		disk: osDisk{}, stateDirs: stateDirs, building: semaphore.NewWeighted(1),
 	}
-	s.background = newBackground(s.log)
+	s.background, s.loaded.byName = newQueue(s.log), map[string]*index{}
 	return s, nil
 }
 
 // Close stops background builds, which resume when they are next asked for.
 func (s *Store) Close() error {
 	s.background.close()
-	s.loaded.clear()
+	s.loaded.mu.Lock()
+	defer s.loaded.mu.Unlock()
+	s.loaded.shrink(0)
 	return nil
 }
 
 // Dir returns the directory to which new indexes go if it can be written.
-func (s *Store) Dir() string { return s.places.own[0] }
+func (s *Store) Dir() string { return s.stateDirs.own[0] }
 
-// Pause holds background builds to a trickle until resume is called.
+// Pause holds background builds to a small share of one core until resume is called.
 func (s *Store) Pause() (resume func()) {
 	s.calls.Add(1)
 	return func() { s.calls.Add(-1) }
@@ -102,4 +100,38 @@ func realPath(path string) (string, error) {
 		return abs, fault.FromOS(abs, err)
 	}
 	return resolved, nil
+}
+
+func openText(path string, opt source.Options) (*source.Text, error) {
+	f, err := osfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return source.New(f, opt)
+}
+
+func versionAt(path string) (osfile.Version, error) {
+	f, err := osfile.Open(path)
+	if err != nil {
+		return osfile.Version{}, err
+	}
+	defer f.Close()
+	return f.Version(), nil
+}
+
+// A Handle lets the public index.Store hold a Store that the module's other public packages can
+// reach and outside programs cannot: index.Store embeds it, and it has no exported method.
+type Handle struct{ store *Store }
+
+// Handle returns the Handle of s.
+func (s *Store) Handle() Handle { return Handle{s} }
+
+func (h Handle) unwrap() *Store { return h.store }
+
+// Unwrap returns the Store behind an *index.Store, or nil if that is nil.
+func Unwrap[T interface{ unwrap() *Store }](public *T) *Store {
+	if public == nil {
+		return nil
+	}
+	return (*public).unwrap()
 }

@@ -9,27 +9,24 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/source"
-	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// Verify checks every byte of the indexes that serve a file or directory, and compares every
-// block with its source, which finds even the changes that a search cannot see. An index that
-// fails is set aside, and the error matches ErrInvalid. progress is as for Build.
+// Verify checks the indexes that serve path, and their every block against its source.
 func (s *Store) Verify(ctx context.Context, path string, progress func(done, total int64)) (Status, error) {
 	path, err := realPath(path)
 	if err != nil {
 		return Status{}, err
 	}
-	v := &verification{Store: s, pace: pace{progress: progress}}
+	v := &verification{Store: s, throttle: throttle{progress: progress}}
 	if workspace.IsDir(path) {
 		err = v.tree(ctx, path)
 	} else {
 		err = v.file(ctx, path)
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return Status{}, err
 	}
 	status, err := s.Status(ctx, path)
@@ -39,15 +36,15 @@ func (s *Store) Verify(ctx context.Context, path string, progress func(done, tot
 // A verification goes on after an invalid index, so that all of them are set aside.
 type verification struct {
 	*Store
-	pace
+	throttle
 	invalid error // the first
 }
 
 var errOutdated = errors.New("the text has changed")
 
-func (v *verification) reject(e *entry, source string, cause error) {
-	if e != nil {
-		e.fail(cause)
+func (v *verification) reject(x *index, source string, cause error) {
+	if x != nil {
+		x.fail(cause)
 	}
 	if v.invalid == nil {
 		v.invalid = fmt.Errorf("%w of %s: %w; it is set aside, so build it again", ErrInvalid, source, cause)
@@ -55,39 +52,39 @@ func (v *verification) reject(e *entry, source string, cause error) {
 }
 
 // sound returns the indexes of that name whose own files are undamaged.
-func (v *verification) sound(ctx context.Context, name, source string, places []string) (sound []*entry) {
-	for _, place := range places {
-		e, err := v.load(filepath.Join(place, name))
-		if e != nil {
-			err = e.verifyFiles(ctx)
+func (v *verification) sound(ctx context.Context, name, source string, stateDirs []string) (sound []*index) {
+	for dir := range indexDirs(stateDirs, name) {
+		x, err := v.load(dir)
+		if x != nil {
+			err = x.verifyFiles(ctx)
 		}
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
-			v.reject(e, source, err)
-		case e != nil:
-			sound = append(sound, e)
+			v.reject(x, source, err)
+		case x != nil:
+			sound = append(sound, x)
 		}
 	}
 	return sound
 }
 
-func (e *entry) verifyFiles(ctx context.Context) error {
-	for _, s := range e.segments {
+func (x *index) verifyFiles(ctx context.Context) error {
+	for _, s := range x.segments {
 		if err := s.Verify(ctx); err != nil {
 			return err
 		}
 	}
-	if e.copyID == 0 {
+	if x.copyID == 0 {
 		return nil
 	}
-	return source.VerifyCopy(ctx, filepath.Join(e.dir, copyName(e.copyID)))
+	return source.VerifyCopy(ctx, filepath.Join(x.dir, copyName(x.copyID)))
 }
 
-func (v *verification) treeAbove(ctx context.Context, dir string) *entry {
-	places := v.places.near(dir)
-	for root := range lineage(dir) {
-		if sound := v.sound(ctx, treeIndexName(root), root, places); len(sound) > 0 {
+func (v *verification) treeAbove(ctx context.Context, dir string) *index {
+	stateDirs := v.stateDirs.near(dir)
+	for root := range selfAndAncestors(dir) {
+		if sound := v.sound(ctx, treeIndexName(root), root, stateDirs); len(sound) > 0 {
 			return sound[0]
 		}
 	}
@@ -95,18 +92,18 @@ func (v *verification) treeAbove(ctx context.Context, dir string) *entry {
 }
 
 func (v *verification) file(ctx context.Context, path string) error {
-	f, err := osfile.Open(path)
+	file, err := versionAt(path)
 	if err != nil {
 		return err
 	}
-	m := member{Entry: &tree.Entry{Name: filepath.Base(path), Stamp: f.Stamp()}}
+	m := treeFile{Entry: &tree.Entry{Name: filepath.Base(path), Stamp: file.Stamp}}
 	v.total = m.Stamp.Size
-	if err := v.ownIndex(ctx, f); err != nil || signedSize(m.Stamp.Size) == 0 {
+	if err := v.ownIndex(ctx, path); err != nil || signedSize(m.Stamp.Size) == 0 {
 		return err
 	}
 	above := v.treeAbove(ctx, filepath.Dir(path))
 	m.ref = above.set().Find(m.Name, m.Stamp)
-	return v.entryIn(ctx, above, m, path)
+	return v.smallFile(ctx, above, m, path)
 }
 
 func (v *verification) tree(ctx context.Context, root string) error {
@@ -114,17 +111,16 @@ func (v *verification) tree(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	for m := range members(snapshot, nil) {
+	for m := range treeFiles(snapshot, nil) {
 		v.total += m.Stamp.Size
 	}
 	above := v.treeAbove(ctx, root)
-	for m := range members(snapshot, above.set()) {
+	for m := range treeFiles(snapshot, above.set()) {
 		began, path := v.done, m.path(root)
-		var f *osfile.File
-		if !m.standsAlone() {
-			err = v.entryIn(ctx, above, m, path)
-		} else if f, err = osfile.Open(path); err == nil {
-			err = v.ownIndex(ctx, f)
+		if m.standsAlone() {
+			err = v.ownIndex(ctx, path)
+		} else {
+			err = v.smallFile(ctx, above, m, path)
 		}
 		// A file that cannot be read any more is not served by the index either.
 		if err != nil && fault.HintOf(err) == "" || ctx.Err() != nil {
@@ -135,36 +131,32 @@ func (v *verification) tree(ctx context.Context, root string) error {
 	return nil
 }
 
-// ownIndex takes over f. It reads the file itself, and not a stored copy.
-func (v *verification) ownIndex(ctx context.Context, f *osfile.File) error {
-	t, err := source.New(f, source.Options{Context: ctx})
+func (v *verification) ownIndex(ctx context.Context, path string) error {
+	t, err := openText(path, source.Options{Context: ctx}) // the file itself, and not a stored copy
 	if err != nil {
 		return err
 	}
 	defer t.Close()
-	for _, e := range v.sound(ctx, fileIndexName(t.Stamp().ID), t.Path(), v.places.near(t.Path())) {
-		same := t.Format() == e.format && (e.format.Plain() || t.Stamp().Size == e.stamp.Size)
+	for _, x := range v.sound(ctx, fileIndexName(t.Stamp().ID), t.Path(), v.stateDirs.near(t.Path())) {
+		same := t.Format() == x.format && (x.format.Plain() || t.Stamp().Size == x.source.Size)
 		if same {
-			if same, err = e.matchesAll(ctx, t, &v.pace); err != nil {
-				return err
-			}
+			same, err = x.matchesAll(ctx, t, &v.throttle)
+		}
+		if err != nil {
+			return err
 		}
 		if !same {
-			v.reject(e, t.Path(), errOutdated)
+			v.reject(x, t.Path(), errOutdated)
 		}
 	}
 	return nil
 }
 
-func (v *verification) entryIn(ctx context.Context, above *entry, m member, path string) error {
+func (v *verification) smallFile(ctx context.Context, above *index, m treeFile, path string) error {
 	if m.ref.Kind != segment.Text {
 		return nil
 	}
-	f, err := osfile.Open(path)
-	if err != nil {
-		return err
-	}
-	t, err := source.New(f, source.Options{Context: ctx})
+	t, err := openText(path, source.Options{Context: ctx})
 	if err != nil {
 		return err
 	}
@@ -173,10 +165,10 @@ func (v *verification) entryIn(ctx context.Context, above *entry, m member, path
 	if cover == nil || t.Stamp() != m.Stamp {
 		return nil
 	}
-	entry := &entry{parts: cover.Parts, fail: above.fail}
-	same, err := entry.matchesAll(ctx, t, &pace{workers: 1})
+	x := &index{parts: cover.Parts, fail: above.fail}
+	same, err := x.matchesAll(ctx, t, &throttle{workers: 1})
 	if err == nil && !same {
-		v.reject(above, above.path, fmt.Errorf("%w in %s", errOutdated, path))
+		v.reject(above, above.source.Path, fmt.Errorf("%w in %s", errOutdated, path))
 	}
 	return err
 }

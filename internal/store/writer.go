@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,35 +11,38 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
-// lockPatience outlasts a glance at a lock, but not another process's build.
+// lockPatience outlasts a check of whether a lock is held, but not another process's build.
 const lockPatience = 100 * time.Millisecond
 
 // A writer changes one index, whose lock it holds.
 type writer struct {
 	*build
 	lock *lock
-	old  *entry   // what was there, or nil
+	old  *index   // what was there, or nil
 	next manifest // what the next commit publishes
-	// pending gets the outcome of the commit in flight, so that the disk syncs while we compute.
-	pending chan error
+	// pending is the commit in flight, so that the disk syncs while the next segment is signed.
+	pending errgroup.Group
 }
 
-// openWriter locks the index of that name: where it exists and can be written, else in a place of
+// openWriter locks the index of that name: where it exists and can be written, else in a state directory of
 // our own.
 func (b *build) openWriter(ctx context.Context, name, source string) (*writer, error) {
-	places := slices.DeleteFunc(slices.Clone(b.places.near(source)), func(place string) bool {
-		_, err := os.Lstat(filepath.Join(place, name))
+	name = prefixes[0] + name
+	stateDirs := slices.DeleteFunc(slices.Clone(b.stateDirs.near(source)), func(stateDir string) bool {
+		_, err := os.Lstat(filepath.Join(stateDir, name))
 		return err != nil
 	})
-	if dir := b.loaded.dirOf(name); dir != "" {
-		places = slices.Insert(places, 0, filepath.Dir(dir))
+	if x := b.loaded.named(name); x != nil {
+		stateDirs = slices.Insert(stateDirs, 0, filepath.Dir(x.dir))
 	}
 	var failure error
-	for _, place := range append(places, b.places.own...) {
-		l, err := b.lockIn(ctx, place, name)
+	for _, stateDir := range append(stateDirs, b.stateDirs.own...) {
+		l, err := b.lockIn(ctx, stateDir, name)
 		if err == nil {
 			b.built[source] = l.dir
 			w := &writer{build: b, lock: l}
@@ -53,16 +57,19 @@ func (b *build) openWriter(ctx context.Context, name, source string) (*writer, e
 	return nil, cannotWrite(failure)
 }
 
-func (b *build) lockIn(ctx context.Context, place, name string) (*lock, error) {
-	if !slices.Contains(b.written, place) {
-		if err := b.places.prepare(place); err != nil {
+func (b *build) lockIn(ctx context.Context, stateDir, name string) (*lock, error) {
+	if !slices.Contains(b.written, stateDir) {
+		if err := b.stateDirs.prepare(stateDir); err != nil {
 			return nil, err
 		}
-		b.written = append(b.written, place)
+		b.written = append(b.written, stateDir)
 	}
-	dir, patience := filepath.Join(place, name), lockPatience
+	dir, patience := filepath.Join(stateDir, name), lockPatience
 	if b.asked {
 		patience = 0
+	}
+	if _, _, err := readManifest(dir); errors.Is(err, errNewer) {
+		return nil, fault.New(fault.ReadFailed, "%s: %v", dir, err)
 	}
 	l, err := waitLock(ctx, dir, patience)
 	if err != nil || !b.asked {
@@ -86,8 +93,8 @@ func cannotWrite(err error) error {
 	return fmt.Errorf("%w: %w; make room, or choose another --state-dir (searches work without an index)", errWrite, err)
 }
 
-func (w *writer) draft(name string, write func(io.Writer) error) (*draft, error) {
-	f, err := newDraft(w.disk, filepath.Join(w.lock.dir, name), write)
+func (w *writer) tempFile(name string, write func(io.Writer) error) (*tempFile, error) {
+	f, err := newTempFile(w.disk, filepath.Join(w.lock.dir, name), write)
 	return f, cannotWrite(err)
 }
 
@@ -97,8 +104,8 @@ func (w *writer) flush(ctx context.Context) error {
 		return w.commit(nil)
 	}
 	id := newID()
-	f, err := w.draft(segmentName(id), func(out io.Writer) error {
-		return w.builder.Flush(ctx, pacedWriter{out, &w.pace}, id, w.workers)
+	f, err := w.tempFile(segmentName(id), func(out io.Writer) error {
+		return w.builder.Flush(ctx, throttledWriter{out, &w.throttle}, id, w.workers)
 	})
 	if err != nil {
 		return err
@@ -116,26 +123,25 @@ func (w *writer) keepProgress(ctx context.Context) error {
 }
 
 // commit starts to publish f, if set, and then the manifest. What is committed survives a kill.
-func (w *writer) commit(f *draft) error {
-	if err := w.wait(); err != nil {
+func (w *writer) commit(f *tempFile) error {
+	if err := w.pending.Wait(); err != nil {
 		if f != nil {
 			f.discard()
 		}
 		return err
 	}
-	content, done := w.next.encode(), make(chan error, 1)
-	w.pending = done
-	go func() { done <- w.publish(f, content) }()
+	content := w.next.encode()
+	w.pending.Go(func() error { return recovering(func() error { return w.publish(f, content) }) })
 	return nil
 }
 
-func (w *writer) publish(f *draft, content []byte) error {
+func (w *writer) publish(f *tempFile, content []byte) error {
 	if f != nil {
 		if err := f.publish(); err != nil {
 			return cannotWrite(err)
 		}
 	}
-	f, err := w.draft(manifestName, func(out io.Writer) error {
+	f, err := w.tempFile(manifestName, func(out io.Writer) error {
 		_, err := out.Write(content)
 		return err
 	})
@@ -145,22 +151,11 @@ func (w *writer) publish(f *draft, content []byte) error {
 	return cannotWrite(f.publish())
 }
 
-func (w *writer) wait() error {
-	if w.pending == nil {
-		return nil
-	}
-	err := <-w.pending
-	w.pending = nil
-	return err
-}
-
 // close ends the work, whose outcome so far is in *err, and removes the files it left unused.
 func (w *writer) close(err *error) {
-	if failure := w.wait(); *err == nil {
-		*err = failure
-	}
+	*err = cmp.Or(*err, w.pending.Wait())
 	w.builder.Reset()
-	if m, _, failure := readManifest(w.lock.dir); !passing(failure) {
+	if m, _, failure := readManifest(w.lock.dir); !transient(failure) {
 		_ = w.lock.sweep(m) // or else tidy will
 	}
 	w.lock.unlock()

@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/cli/terminal"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 )
 
 // A runner is one run of the command.
 type runner struct {
 	options
-	store          *index.Store
+	store          *store.Store
 	stdout, stderr terminal.Output
 	writeErr       error
 }
@@ -23,7 +23,7 @@ type runner struct {
 // A statusRow is the JSON for a path that was built, examined or verified.
 type statusRow struct {
 	Path string `json:"path"`
-	index.Status
+	store.Status
 	StateDir  string `json:"state_dir,omitempty"`
 	ElapsedMS int64  `json:"elapsed_ms"`
 	Valid     *bool  `json:"valid,omitempty"`
@@ -43,12 +43,12 @@ type errorRow struct {
 }
 
 func run(ctx context.Context, o options, paths []string, stdout, stderr terminal.Output) (status int, err error) {
-	store, err := index.Open(index.Options{StateDir: o.stateDir})
+	indexes, err := store.Open(store.Options{StateDir: o.stateDir})
 	if err != nil {
 		return exitTrouble, err
 	}
-	defer store.Close()
-	r := &runner{options: o, store: store, stdout: stdout, stderr: stderr}
+	defer indexes.Close()
+	r := &runner{options: o, store: indexes, stdout: stdout, stderr: stderr}
 	act := r.build
 	switch {
 	case o.status:
@@ -58,7 +58,7 @@ func run(ctx context.Context, o options, paths []string, stdout, stderr terminal
 	case o.remove:
 		act = r.delete
 	case o.prune:
-		act, paths = r.deleteOrphans, []string{store.Dir()}
+		act, paths = r.deleteOrphans, []string{indexes.Dir()}
 	}
 	for _, path := range paths {
 		outcome, err := act(ctx, path)
@@ -93,7 +93,7 @@ func show[Row statusRow | freedRow | errorRow](r *runner, row Row, lines ...stri
 	}
 }
 
-func rowOf(path string, status index.Status, began time.Time) statusRow {
+func rowOf(path string, status store.Status, began time.Time) statusRow {
 	return statusRow{Path: path, Status: status, StateDir: status.Dir, ElapsedMS: time.Since(began).Milliseconds()}
 }
 
@@ -132,7 +132,7 @@ func (r *runner) check(ctx context.Context, path string) (int, error) {
 	row := rowOf(path, status, began)
 	row.Valid = new(err == nil)
 	switch {
-	case errors.Is(err, index.ErrInvalid):
+	case errors.Is(err, store.ErrInvalid):
 		r.stderr.Complain(name, "%v", err)
 		show(r, row, describe(path, status, "")...)
 		return exitInvalid, nil
@@ -184,7 +184,7 @@ func (r *runner) progress(path string) (report func(done, total int64), stop fun
 }
 
 // describe says what is indexed and, on a second line, where the index is.
-func describe(path string, s index.Status, timing string) []string {
+func describe(path string, s store.Status, timing string) []string {
 	scope := terminal.Count(int64(s.Files), "file") + ", " + terminal.Size(s.BytesTotal)
 	var state string
 	switch s.State {

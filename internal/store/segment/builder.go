@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -97,22 +96,18 @@ func (b *Builder) Full() bool {
 // parallel.Job.
 func (b *Builder) Flush(ctx context.Context, w io.Writer, id uint64, workers int) error {
 	defer b.Reset()
-	pages := &pageWriter{w: w, id: id}
-	record := le.AppendUint32([]byte(magic), version)
+	pages := newPageWriter(w, id)
+	record := le.AppendUint32(append(make([]byte, 0, blockBytes), magic...), version)
 	record = le.AppendUint32(le.AppendUint32(record, uint32(len(b.blocks))), uint32(len(b.entries)))
 	record = b.span.Append(le.AppendUint64(record, uint64(b.weight)))
 	pages.write(record)
 	pages.write(b.classes)
-	slices.SortFunc(b.entries, func(x, y keyedEntry) int {
-		return cmp.Or(cmp.Compare(x.key.Hi, y.key.Hi), cmp.Compare(x.key.Lo, y.key.Lo))
-	})
+	slices.SortFunc(b.entries, func(x, y keyedEntry) int { return x.key.compare(y.key) })
 	for _, e := range b.entries {
-		record = e.append(record[:0], e.key)
-		pages.write(record)
+		pages.write(e.append(record[:0], e.key))
 	}
 	for _, block := range b.blocks {
-		record = block.append(record[:0])
-		pages.write(record)
+		pages.write(block.append(record[:0]))
 	}
 	for _, columns := range b.columns {
 		if err := writeMatrix(ctx, pages, columns, workers); err != nil {

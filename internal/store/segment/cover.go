@@ -150,13 +150,9 @@ func (p Part) walk(w Walk, yield func(Extent) bool) error {
 	r := p.Segment.reader()
 	defer r.release()
 	runs := runFinder{Walk: w, reader: r, set: set}
-	if runs.from, runs.to, err = p.blocksWithin(r, w.From, w.To); err != nil {
-		return err
-	}
-	if w.Wanted != nil && p.Count > groupBlocks {
-		if runs.groups, err = r.groupSpans(); err != nil {
-			return err
-		}
+	runs.from, runs.to, runs.err = p.blocksWithin(r, w.From, w.To)
+	if runs.err == nil && w.Wanted != nil && p.Count > groupBlocks {
+		runs.groups, runs.err = r.groupSpans()
 	}
 	for {
 		first, last, ok := runs.next()
@@ -164,7 +160,8 @@ func (p Part) walk(w Walk, yield func(Extent) bool) error {
 			return runs.err
 		}
 		extent, err := r.extent(first, last)
-		if extent.Settled = runs.settled; err != nil || !yield(extent) {
+		extent.Settled = runs.settled
+		if err != nil || !yield(extent) {
 			return err
 		}
 	}
@@ -204,7 +201,10 @@ func (f *runFinder) next() (first, last int, ok bool) {
 		low, high, wanted, settled := i, i+1, false, false
 		if f.groups != nil && !f.groups[i/groupBlocks].Empty() && !f.Wanted(f.groups[i/groupBlocks]) {
 			low, high = i-i%groupBlocks, i-i%groupBlocks+groupBlocks
-		} else if wanted, settled = f.judge(i); wanted && ok && settled != f.settled {
+		} else {
+			wanted, settled = f.judge(i)
+		}
+		if wanted && ok && settled != f.settled {
 			break
 		}
 		if f.Reverse {

@@ -60,7 +60,8 @@ func (s *Segment) apply(condition *plan.Node) (bitset, error) {
 		}
 		e := evaluation{reader: r, at: m.at, rows: rows(class), stride: rowBytes(len(m.columns))}
 		live := fullBitset(len(m.columns))
-		if e.narrow(live, condition); e.err != nil {
+		e.narrow(live, condition)
+		if e.err != nil {
 			return nil, e.err
 		}
 		if len(m.columns) == s.blocks {

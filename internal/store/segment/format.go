@@ -25,6 +25,7 @@
 package segment
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 
@@ -97,7 +98,7 @@ func KeyOf(name string, stamp osfile.Stamp) Key {
 	return Key(xxh3.Hash128(append(b, name...)))
 }
 
-func (k Key) less(other Key) bool { return k.Hi < other.Hi || k.Hi == other.Hi && k.Lo < other.Lo }
+func (k Key) compare(to Key) int { return cmp.Or(cmp.Compare(k.Hi, to.Hi), cmp.Compare(k.Lo, to.Lo)) }
 
 // A Kind says what a tree's index knows of a file.
 type Kind uint32

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -26,47 +27,38 @@ func pageCheck(payload []byte, id uint64, page int64) uint32 {
 
 func fileSize(content int64) int64 { return content + (content+payloadBytes-1)/payloadBytes*checkBytes }
 
-// A pageWriter cuts content into pages. It keeps the first error, and drops what follows it.
+// A pageWriter cuts content into pages. Its bufio.Writer keeps the first error for close.
 type pageWriter struct {
-	w       io.Writer
+	w       *bufio.Writer
 	id      uint64
 	page    int64
-	pending []byte // sealed pages, then the payload so far of an open one
-	err     error
+	payload []byte // of the open page
+}
+
+func newPageWriter(w io.Writer, id uint64) *pageWriter {
+	return &pageWriter{w: bufio.NewWriterSize(w, flushBytes), id: id}
 }
 
 func (p *pageWriter) write(content []byte) {
-	for len(content) > 0 {
-		n := min(len(content), payloadBytes-len(p.pending)%pageBytes)
-		p.pending, content = append(p.pending, content[:n]...), content[n:]
-		if len(p.pending)%pageBytes == payloadBytes {
-			p.seal()
-		}
-		if len(p.pending) == flushBytes {
-			p.flush()
-		}
+	for len(p.payload)+len(content) >= payloadBytes {
+		n := payloadBytes - len(p.payload)
+		p.payload, content = append(p.payload, content[:n]...), content[n:]
+		p.seal()
 	}
+	p.payload = append(p.payload, content...)
 }
 
 func (p *pageWriter) seal() {
-	payload := p.pending[len(p.pending)/pageBytes*pageBytes:]
-	p.pending = le.AppendUint32(p.pending, pageCheck(payload, p.id, p.page))
-	p.page++
-}
-
-func (p *pageWriter) flush() {
-	if p.err == nil {
-		_, p.err = p.w.Write(p.pending)
-	}
-	p.pending = p.pending[:0]
+	page := le.AppendUint32(p.payload, pageCheck(p.payload, p.id, p.page))
+	p.payload, p.page = page[:0], p.page+1
+	_, _ = p.w.Write(page)
 }
 
 func (p *pageWriter) close() error {
-	if len(p.pending)%pageBytes != 0 {
+	if len(p.payload) > 0 {
 		p.seal()
 	}
-	p.flush()
-	return p.err
+	return p.w.Flush()
 }
 
 // A pageReader reads a segment's content, and keeps the pages it read last.

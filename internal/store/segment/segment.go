@@ -85,10 +85,6 @@ func (s *Segment) readTables() error {
 	if fileSize(at) != s.size {
 		return s.corrupt("its size is wrong")
 	}
-	return s.checkEntries()
-}
-
-func (s *Segment) checkEntries() error {
 	for rest := s.entries; len(rest) > 0; rest = rest[entryBytes:] {
 		e := decodeEntry(rest)
 		if int64(e.First)+int64(e.Count) > int64(s.blocks) || e.Kind == Unknown || e.Kind > Standalone {
@@ -143,9 +139,8 @@ func (r *pageReader) search(from, to int, is func(Block) bool) (int, error) {
 }
 
 func (s *Segment) find(key Key) (Entry, bool) {
-	n := len(s.entries) / entryBytes
-	i := sort.Search(n, func(i int) bool { return !decodeKey(s.entries[i*entryBytes:]).less(key) })
-	if i == n || decodeKey(s.entries[i*entryBytes:]) != key {
+	i, found := sort.Find(len(s.entries)/entryBytes, func(i int) int { return key.compare(decodeKey(s.entries[i*entryBytes:])) })
+	if !found {
 		return Entry{}, false
 	}
 	return decodeEntry(s.entries[i*entryBytes:]), true

@@ -125,7 +125,7 @@ func FuzzReader(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "s")
 	f.Fuzz(func(t *testing.T, content []byte) {
 		var file bytes.Buffer
-		pages := pageWriter{w: &file, id: testID}
+		pages := newPageWriter(&file, testID)
 		pages.write(content)
 		s, err := open(path, must.Get(&file, pages.close()).Bytes())
 		onlyCorrupt := func(err error) {

@@ -3,6 +3,7 @@ package segment
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"math/bits"
 	"sync"
@@ -70,33 +71,35 @@ func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times
 
 // addLongLine makes one block of a line that does not fit in memory.
 func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *logs.Format) error {
-	// Pieces overlap by the longest text that folds to one gram.
+	var head []byte
+	hash, err := readRange(ctx, text, line.Start, line.Next, func(window []byte) {
+		s.scratch.Add(plan.FoldText(window))
+		if head == nil {
+			head = bytes.Clone(window[:min(logs.ParseBytes, line.End-line.Start, int64(len(window)))])
+		}
+	})
+	s.finish(Block{Length: line.Next - line.Start, Lines: 1, Hash: hash}, line.Start, head, times)
+	return err
+}
+
+// readRange returns the hash of the bytes [start, end) of text. It shows them to visit in windows,
+// which overlap by the longest text that folds to one gram.
+func readRange(ctx context.Context, text io.ReaderAt, start, end int64, visit func(window []byte)) (uint64, error) {
 	const overlap = 3 * (2*scan.GramReach + 1)
 	buffer := chunk.NewBuffer()
 	defer buffer.Release()
 	hash := xxh3.New()
-	for at := line.Start; at < line.Next; {
-		from := max(at-overlap, line.Start)
-		piece := buffer.Bytes[:min(int64(len(buffer.Bytes)), line.Next-from)]
-		if err := readFull(ctx, text, piece, from); err != nil {
-			clear(s.scratch[:])
-			return err
+	for at := start; at < end && ctx.Err() == nil; {
+		from := max(at-overlap, start)
+		window := buffer.Bytes[:min(int64(len(buffer.Bytes)), end-from)]
+		if n, err := text.ReadAt(window, from); n < len(window) {
+			return 0, err
 		}
-		s.scratch.Add(plan.FoldText(piece))
-		_, _ = hash.Write(piece[at-from:]) // it cannot fail
-		at = from + int64(len(piece))
+		visit(window)
+		_, _ = hash.Write(window[at-from:]) // it cannot fail
+		at = from + int64(len(window))
 	}
-	head := make([]byte, min(logs.ParseBytes, line.End-line.Start))
-	err := readFull(ctx, text, head, line.Start)
-	s.finish(Block{Length: line.Next - line.Start, Lines: 1, Hash: hash.Sum64()}, line.Start, head, times)
-	return err
-}
-
-func readFull(ctx context.Context, text io.ReaderAt, p []byte, off int64) error {
-	if n, err := text.ReadAt(p, off); n < len(p) {
-		return err
-	}
-	return ctx.Err()
+	return hash.Sum64(), ctx.Err()
 }
 
 // finish appends a block whose grams are in scratch, and clears that.
@@ -138,16 +141,9 @@ func shrink(words []uint64) []uint64 {
 
 // Matches reports whether text still holds the block's bytes.
 func (b Block) Matches(ctx context.Context, text io.ReaderAt) (bool, error) {
-	buffer := chunk.NewBuffer()
-	defer buffer.Release()
-	hash := xxh3.New()
-	for at, end := b.Start.Offset, b.End().Offset; at < end; {
-		piece := buffer.Bytes[:min(int64(len(buffer.Bytes)), end-at)]
-		if err := readFull(ctx, text, piece, at); err != nil {
-			return false, err
-		}
-		_, _ = hash.Write(piece) // it cannot fail
-		at += int64(len(piece))
+	hash, err := readRange(ctx, text, b.Start.Offset, b.End().Offset, func([]byte) {})
+	if errors.Is(err, io.EOF) {
+		return false, nil
 	}
-	return hash.Sum64() == b.Hash, nil
+	return err == nil && hash == b.Hash, err
 }

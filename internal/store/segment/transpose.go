@@ -35,7 +35,7 @@ func writeMatrix(ctx context.Context, pages *pageWriter, columns [][]uint64, wor
 		Deliver: func(b *band) bool {
 			pages.write(b.rows)
 			bands.Put(b)
-			return pages.err == nil
+			return true
 		},
 	}.Run(ctx)
 }

@@ -15,46 +15,45 @@ const (
 	yieldSteps = 2
 )
 
-// A pace is how hard a job works, and whom it tells how far it has come.
-type pace struct {
+// A throttle limits the processor time that a job takes, and reports its progress.
+type throttle struct {
 	workers     int           // 0 for all cores
 	pauses      *atomic.Int64 // nil in the foreground
 	progress    func(done, total int64)
 	done, total int64
 }
 
-func (p *pace) yield() {
+func (p *throttle) yield() {
 	for i := 0; i < yieldSteps && p.pauses != nil && p.pauses.Load() > 0; i++ {
 		time.Sleep(yieldStep)
 	}
 }
 
-func (p *pace) workersFor(t *source.Text) int {
+func (p *throttle) workersFor(t *source.Text) int {
 	if t.Sequential() {
 		return 1
 	}
 	return p.workers
 }
 
-func (p *pace) advance(bytes int64) { p.reach(p.done + bytes) }
+func (p *throttle) advance(bytes int64) { p.reach(p.done + bytes) }
 
-// reach never goes back.
-func (p *pace) reach(done int64) {
-	if done = min(done, p.total); done > p.done {
-		p.done = done
-		if p.progress != nil {
-			p.progress(p.done, p.total)
-		}
+// reach reports progress, which never goes back.
+func (p *throttle) reach(done int64) {
+	before := p.done
+	p.done = max(p.done, min(done, p.total))
+	if p.done > before && p.progress != nil {
+		p.progress(p.done, p.total)
 	}
 }
 
-// A pacedWriter gives way before each write.
-type pacedWriter struct {
+// A throttledWriter gives way before each write.
+type throttledWriter struct {
 	io.Writer
-	pace *pace
+	throttle *throttle
 }
 
-func (w pacedWriter) Write(b []byte) (int, error) {
-	w.pace.yield()
+func (w throttledWriter) Write(b []byte) (int, error) {
+	w.throttle.yield()
 	return w.Writer.Write(b)
 }

@@ -6,25 +6,24 @@ import (
 	"path/filepath"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// A member is a file of a tree, and what the tree's index knows of it.
-type member struct {
+// A treeFile is a file of a tree, and what the tree's index knows of it.
+type treeFile struct {
 	dir string
 	*tree.Entry
 	ref segment.Ref
 }
 
-// members yields the files that a search of the tree selects by default. set may be nil.
-func members(snapshot tree.Snapshot, set *segment.Set) iter.Seq[member] {
-	return func(yield func(member) bool) {
+// treeFiles yields the files that a search of the tree selects by default. set may be nil.
+func treeFiles(snapshot tree.Snapshot, set *segment.Set) iter.Seq[treeFile] {
+	return func(yield func(treeFile) bool) {
 		for rel, dir := range snapshot.Dirs() {
 			refs := set.Bind(dir).Refs
 			for i := range dir.Entries {
-				m := member{dir: rel, Entry: &dir.Entries[i]}
+				m := treeFile{dir: rel, Entry: &dir.Entries[i]}
 				if refs != nil {
 					m.ref = refs[i]
 				}
@@ -36,17 +35,13 @@ func members(snapshot tree.Snapshot, set *segment.Set) iter.Seq[member] {
 	}
 }
 
-func (m member) path(root string) string { return filepath.Join(root, m.dir, m.Name) }
-
-func (m member) opener(o *tree.Opener) func() (*osfile.File, error) {
-	return func() (*osfile.File, error) { return o.Open(m.dir, m.Name) }
-}
+func (m treeFile) path(root string) string { return filepath.Join(root, m.dir, m.Name) }
 
 // standsAlone reports whether the file's blocks belong in an index of its own.
-func (m member) standsAlone() bool { return m.ref.StandsAlone(m.Stamp.Size) }
+func (m treeFile) standsAlone() bool { return m.ref.StandsAlone(m.Stamp.Size) }
 
 // weight is the file's share of a segment's.
-func (m member) weight() int64 { return segment.FileWeight(signedSize(m.Stamp.Size)) }
+func (m treeFile) weight() int64 { return segment.FileWeight(signedSize(m.Stamp.Size)) }
 
 // signedSize is 0 for a large file, of which a tree's index holds at most an entry.
 func signedSize(size int64) int64 {
