@@ -73,7 +73,7 @@ func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view,
 		}
 	case w.encoding == "":
 		var guess text.Guess
-		if guess, err = text.GuessFile(f, f.Stamp().Size, ""); err != nil {
+		if guess, err = text.Detect(text.Content{File: f, Size: f.Stamp().Size}, ""); err != nil {
 			_ = f.Close() // only read
 		}
 		v.named = cmp.Or(guess.Format.Encoding, text.UTF8)

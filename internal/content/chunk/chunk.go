@@ -104,7 +104,8 @@ func (b *Buffer) Read(ctx context.Context, text io.ReaderAt, r Range) (Chunk, er
 	}
 	start := 0
 	if !r.Aligned {
-		if start = bytes.IndexByte(data[:min(last, len(data))], '\n') + 1; start == 0 {
+		start = bytes.IndexByte(data[:min(last, len(data))], '\n') + 1
+		if start == 0 {
 			return Chunk{AtEnd: atEnd && len(data) <= last+1}, nil
 		}
 	}
@@ -119,10 +120,12 @@ func (b *Buffer) Read(ctx context.Context, text io.ReaderAt, r Range) (Chunk, er
 			c.Body, c.AtEnd = data[start:], true
 			return c, nil
 		}
-		if searched = len(data); searched == cap(data) {
+		searched = len(data)
+		if searched == cap(data) {
 			return withLongLine(ctx, text, c, data[start:])
 		}
-		if data, atEnd, err = extend(text, base, data, len(data)+3*(len(data)-last)); err != nil {
+		data, atEnd, err = extend(text, base, data, len(data)+3*(len(data)-last))
+		if err != nil {
 			return Chunk{}, err
 		}
 	}
@@ -146,7 +149,8 @@ func withLongLine(ctx context.Context, text io.ReaderAt, c Chunk, data []byte) (
 	// Each read repeats one byte, so that a \r is always seen together with its \n.
 	for at := c.Offset + int64(len(data)) - 1; ctx.Err() == nil; at += int64(len(data)) - 1 {
 		var err error
-		if data, c.AtEnd, err = extend(text, at, scratch.Bytes[:0], len(scratch.Bytes)); err != nil {
+		data, c.AtEnd, err = extend(text, at, scratch.Bytes[:0], len(scratch.Bytes))
+		if err != nil {
 			return Chunk{}, err
 		}
 		if i := bytes.IndexByte(data, '\n'); i >= 0 {

@@ -37,10 +37,12 @@ type backward struct {
 
 func (b *backward) lineBefore(at Position) (line Line, err error) {
 	line = Line{Number: at.Number - 1, Next: at.Offset}
-	if line.End, err = b.textEnd(line.Next); err != nil {
+	line.End, err = b.textEnd(line.Next)
+	if err != nil {
 		return Line{}, err
 	}
-	if line.Start, err = b.lineStart(line.End); err != nil {
+	line.Start, err = b.lineStart(line.End)
+	if err != nil {
 		return Line{}, err
 	}
 	head := b.buf[line.Start-b.start:]

@@ -84,7 +84,8 @@ func (f *forward) fill() error {
 	f.buf = f.buf[:kept+n]
 	f.end += int64(n)
 	f.step = min(2*f.step, lastRead)
-	if f.eof = errors.Is(err, io.EOF); f.eof {
+	f.eof = errors.Is(err, io.EOF)
+	if f.eof {
 		return nil
 	}
 	return err

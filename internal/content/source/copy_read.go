@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -24,7 +25,7 @@ import (
 //	table   = u64*                 where each block starts, and then the table
 //	trailer = format damage fields checksum magic
 //	format  = text.Format.String()
-//	damage  = what was wrong with the archive, or nothing
+//	damage  = what was wrong with the file, or nothing
 //	fields  = textBytes:u64 storedBytes:u64 blockBytes:u32 binary:u8 len(format):u8 len(damage):u16
 //	magic   = "rrcopy" version:u16
 //
@@ -53,6 +54,7 @@ var (
 	errBadCopy    = errors.New("unusable copy") // wraps every cause
 	errBadTrailer = errors.New("it is cut off, damaged or of another version")
 	errOtherFile  = errors.New("it is of another file")
+	errOutdated   = errors.New("it records as damage what can now be read")
 )
 
 func badCopy(path string, cause error) error {
@@ -89,7 +91,7 @@ type copyReader struct {
 	failed    atomic.Bool
 }
 
-// findCopy returns nil unless there is a usable copy. For an archive, guessed lacks the encoding.
+// findCopy returns nil unless there is a usable copy. For a compressed file, guessed lacks the encoding.
 func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.Format) *copyReader {
 	if finder == nil {
 		return nil
@@ -102,6 +104,9 @@ func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.F
 	if err == nil && (c.format != found.Format || c.storedBytes != f.Stamp().Size) {
 		c.close()
 		err = badCopy(found.Path, errOtherFile)
+	} else if err == nil && c.outdated() {
+		c.close()
+		err = badCopy(found.Path, errOutdated)
 	}
 	if err != nil {
 		if found.OnFailure != nil {
@@ -111,6 +116,12 @@ func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.F
 	}
 	c.onFailure = found.OnFailure
 	return c
+}
+
+// outdated recognises the copies that earlier releases made of an xz with a filter, and of a bzip2
+// with padding.
+func (c *copyReader) outdated() bool {
+	return strings.Contains(c.damage, "filter other than LZMA2") || strings.Contains(c.damage, "continuation file")
 }
 
 func openCopy(path string) (*copyReader, error) {
@@ -156,7 +167,8 @@ func (c *copyReader) readTrailer() error {
 	if c.size < 0 || c.size > limits.DecodedBytes || c.blockBytes == 0 || c.blockBytes > maxCopyBlockBytes {
 		return errBadTrailer
 	}
-	if c.table = fileBytes - int64(len(tail)-start) - (c.blocks()+1)*entryBytes; c.table < 0 {
+	c.table = fileBytes - int64(len(tail)-start) - (c.blocks()+1)*entryBytes
+	if c.table < 0 {
 		return errBadTrailer
 	}
 	var err error

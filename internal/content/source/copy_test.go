@@ -20,7 +20,7 @@ import (
 
 const fixture = "../../../testdata/copy-v1/"
 
-// The fixture is UTF-16 in a gzip archive that lacks its last byte, copied in blocks of 64 bytes.
+// The fixture is UTF-16 in a gzip that lacks its last byte, copied in blocks of 64 bytes.
 func TestACopyOfVersion1CanBeRead(t *testing.T) {
 	want := strings.Repeat("2026-03-01 14:05:00 ERROR 错误 in the café\r\n", 5)
 	stored := &storedCopy{path: fixture + "app.copy", format: text.Format{Compression: text.Gzip, Encoding: text.UTF16LE}}
@@ -32,7 +32,7 @@ func TestACopyOfVersion1CanBeRead(t *testing.T) {
 		}
 	})
 	if blocks > 0 {
-		t.Errorf("the archive was decoded: %v", stored.failures)
+		t.Errorf("the gzip was decoded: %v", stored.failures)
 	}
 }
 

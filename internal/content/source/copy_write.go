@@ -20,7 +20,7 @@ type CopyOptions struct {
 }
 
 // WriteCopy writes a copy of t's text. It decodes the file on its own, so it neither disturbs nor
-// holds up reads of t. For a damaged archive it succeeds, and the copy records the damage.
+// holds up reads of t. For a damaged file it succeeds, and the copy records the damage.
 func WriteCopy(ctx context.Context, w io.Writer, t *Text, opt CopyOptions) error {
 	c := copyWriter{out: bufio.NewWriterSize(w, 256<<10), table: make([]byte, entryBytes)}
 	d := newDecoder(ctx, t.file, t.Format())

@@ -20,7 +20,7 @@ type ending struct {
 // A decoder turns a stored file into blocks, from the first on. After an error it is useless.
 type decoder struct {
 	input   storedReader
-	archive *text.Decompressor
+	content *text.Decompressor
 	text    io.Reader
 	next    int64   // the number of the next block
 	end     *ending // set with the last block
@@ -31,33 +31,33 @@ var decodedBlocks atomic.Int64
 
 func newDecoder(ctx context.Context, f *osfile.File, format text.Format) *decoder {
 	d := &decoder{input: storedReader{ctx: ctx, file: f}}
-	d.archive = text.Decompress(&d.input, format.Compression)
+	d.content = text.Decompress(&d.input, format.Compression)
 	if format.Encoding != "" {
-		d.text = text.Decode(d.archive, format)
+		d.text = text.Decode(d.content, format)
 	}
 	return d
 }
 
-// completeGuess looks into an archive whose encoding is not known yet. It precedes any block.
+// completeGuess looks into a compressed file whose encoding is not known yet. It precedes any block.
 func (d *decoder) completeGuess(guess text.Guess, override string) (text.Guess, error) {
 	head := new(bytes.Buffer)
-	if _, err := head.ReadFrom(io.LimitReader(d.archive, text.UnpackedHeadBytes)); err != nil {
+	if _, err := head.ReadFrom(io.LimitReader(d.content, text.HeadBytes)); err != nil {
 		return guess, err
 	}
-	guess = text.GuessUnpacked(guess, head.Bytes(), override)
-	d.text = text.Decode(io.MultiReader(head, d.archive), guess.Format)
-	return guess, nil
+	guess, err := text.Detect(text.Content{Bytes: head.Bytes(), Outer: &guess}, override)
+	d.text = text.Decode(io.MultiReader(head, d.content), guess.Format)
+	return guess, err
 }
 
 // nextBlock returns a block that the caller must release. The last may be empty.
 func (d *decoder) nextBlock() (*block, error) {
 	b := newBlock(d.next, blockBytes)
-	d.input.fruitless = 0
+	d.input.sinceBlock = 0
 	n, err := io.ReadFull(d.text, b.data)
 	b.data = b.data[:n]
 	size := d.next*blockBytes + int64(n)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		d.end, err = &ending{size, d.archive.Damage()}, nil
+		d.end, err = &ending{size, d.content.Damage()}, nil
 	}
 	if err == nil {
 		err = text.CheckSize(d.input.file.Path(), d.input.file.Stamp().Size, size)
@@ -71,23 +71,24 @@ func (d *decoder) nextBlock() (*block, error) {
 	return b, nil
 }
 
-// maxFruitlessBytes is the input after which a block is given up if its context has ended. Callers
-// stop between blocks, where no work is lost, but an archive can hold gigabytes of nothing.
-const maxFruitlessBytes = 4 << 20
+// maxInputBytes is the input after which a block is given up if its context has ended. Callers
+// stop between blocks, where no work is lost, but gigabytes of a compressed file may
+// decode to nothing.
+const maxInputBytes = 4 << 20
 
 // A storedReader reads through whichever handle the decoder's present user has open.
 type storedReader struct {
-	ctx       context.Context
-	file      *osfile.File
-	offset    int64
-	fruitless int
+	ctx        context.Context
+	file       *osfile.File
+	offset     int64
+	sinceBlock int
 }
 
 func (r *storedReader) Read(p []byte) (int, error) {
-	if r.fruitless > maxFruitlessBytes && r.ctx.Err() != nil {
+	if r.sinceBlock > maxInputBytes && r.ctx.Err() != nil {
 		return 0, r.ctx.Err()
 	}
 	n, err := r.file.ReadAt(p, r.offset)
-	r.offset, r.fruitless = r.offset+int64(n), r.fruitless+n
+	r.offset, r.sinceBlock = r.offset+int64(n), r.sinceBlock+n
 	return n, err
 }

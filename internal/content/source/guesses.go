@@ -8,7 +8,7 @@ import (
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
-// rememberedBytes is the size from which a file's guess is kept. Studying a large file that is not
+// rememberedBytes is the size from which a file's guess is kept. Sampling a large file that is not
 // clean UTF-8 takes longer than all the rest of an indexed lookup.
 const rememberedBytes = 256 << 10
 
@@ -27,7 +27,7 @@ func guessFile(f *osfile.File, override string) (text.Guess, error) {
 		return known.guess, nil
 	}
 	remember := key.stamp.Size >= rememberedBytes && key.stamp.Unsettled(time.Now()) == 0
-	guess, err := text.GuessFile(f, key.stamp.Size, override)
+	guess, err := text.Detect(text.Content{File: f, Size: key.stamp.Size}, override)
 	if err == nil && remember {
 		slot.Store(&rememberedGuess{key, guess})
 	}

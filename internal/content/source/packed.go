@@ -11,7 +11,7 @@ import (
 )
 
 // Copies and spools hold blocks in the same packed form: see the grammar in copy_read.go. S2 takes
-// more disk than zstd, but packs faster than any archive decodes and unpacks several times faster.
+// more disk than zstd, but packs faster than any compressed file decodes and unpacks several times faster.
 
 const checksumBytes = 8
 

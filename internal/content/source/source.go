@@ -37,7 +37,7 @@ type Text struct {
 
 // decoded is the part of a Text that a plain file does without.
 type decoded struct {
-	visitor
+	caller
 	override   string
 	sequential bool
 	copy       *copyReader // may be nil
@@ -63,8 +63,9 @@ func (t *Text) open(opt Options) error {
 	}
 	if size := t.Stamp().Size; opt.Buffer != nil && size <= int64(len(opt.Buffer)) {
 		t.whole = opt.Buffer[:size]
-		if _, err = t.file.ReadAt(t.whole, 0); err == nil {
-			t.guess = text.GuessBytes(t.whole, override)
+		_, err = t.file.ReadAt(t.whole, 0)
+		if err == nil {
+			t.guess, err = text.Detect(text.Content{Bytes: t.whole}, override)
 		}
 	} else {
 		t.guess, err = guessFile(t.file, override)
@@ -77,7 +78,7 @@ func (t *Text) open(opt Options) error {
 }
 
 func (t *Text) openDecoded(opt Options, override string) (err error) {
-	if err := t.guess.Archive.Check(t.Path(), t.Stamp().Size); err != nil {
+	if err := t.guess.Header.Check(t.Path(), t.Stamp().Size); err != nil {
 		return err
 	}
 	d := &decoded{override: override}
@@ -85,9 +86,13 @@ func (t *Text) openDecoded(opt Options, override string) (err error) {
 	if d.ctx == nil {
 		d.ctx = context.Background()
 	}
-	if d.copy = findCopy(opt.Copies, t.file, override, t.guess.Format); d.copy != nil {
+	d.copy = findCopy(opt.Copies, t.file, override, t.guess.Format)
+	if d.copy != nil {
 		t.guess.Format, t.guess.Binary = d.copy.format, d.copy.binary
-	} else if t.guess, err = t.stream().prepare(&d.visitor); err != nil {
+	} else {
+		t.guess, err = t.stream().prepare(&d.caller)
+	}
+	if err != nil {
 		return err
 	}
 	size, known := t.Size()
@@ -109,7 +114,7 @@ func (t *Text) stream() *stream {
 	return d.joined.Load()
 }
 
-// ReadAt implements io.ReaderAt. A damaged archive ends, with io.EOF, where it can be read no
+// ReadAt implements io.ReaderAt. A damaged compressed file ends, with io.EOF, where it can be read no
 // further. A text that is past the limits fails there with too_large.
 func (t *Text) ReadAt(p []byte, off int64) (n int, err error) {
 	switch {
@@ -118,7 +123,8 @@ func (t *Text) ReadAt(p []byte, off int64) (n int, err error) {
 	case t.pipe != nil:
 		return t.pipe.readAt(p, off)
 	case t.whole != nil:
-		if n = copy(p, t.whole[min(off, int64(len(t.whole))):]); n < len(p) {
+		n = copy(p, t.whole[min(off, int64(len(t.whole))):])
+		if n < len(p) {
 			return n, io.EOF
 		}
 		return n, nil
@@ -146,7 +152,7 @@ func (t *Text) readInBlock(p []byte, off int64) (int, error) {
 		}
 		c.fail(err)
 	}
-	return t.stream().read(&t.decoded.visitor, p, off)
+	return t.stream().read(&t.decoded.caller, p, off)
 }
 
 // Close releases the file.
@@ -211,8 +217,8 @@ func (t *Text) Size() (size int64, known bool) {
 	return 0, false
 }
 
-// Damage returns a corrupt_archive failure if the text ends early because its archive is cut off
-// or damaged. That is known whenever Size is.
+// Damage returns a corrupt_archive failure if the text ends early because its compressed file is
+// cut off or damaged. That is known whenever Size is.
 func (t *Text) Damage() error {
 	if t.pipe != nil {
 		return t.pipe.damage()

@@ -131,7 +131,7 @@ func TestBinaryContentIsReadAllTheSame(t *testing.T) {
 	}
 }
 
-func TestACutOffArchiveGivesWhatItHasAndSaysSo(t *testing.T) {
+func TestACutOffFileGivesWhatItHasAndSaysSo(t *testing.T) {
 	sample := texttest.Sample(8000)
 	for _, pack := range []func([]byte) []byte{texttest.Gzip, texttest.Zstd} {
 		stored := pack(sample)

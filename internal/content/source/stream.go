@@ -29,7 +29,7 @@ type stream struct {
 	tooLarge atomic.Bool
 	furthest atomic.Int64 // the most blocks that any decoder has made
 
-	turn chan struct{} // held by whoever decodes
+	decoding chan struct{} // a lock, held by whoever decodes, whose wait can be cancelled
 
 	// Guarded by streams.
 	users   int
@@ -38,31 +38,31 @@ type stream struct {
 	expiry  *time.Timer
 }
 
-// A visitor is what a stream needs to know of the Text that is reading.
-type visitor struct {
+// A caller is what a stream needs to know of the Text that is reading.
+type caller struct {
 	ctx     context.Context
 	file    *osfile.File
 	reached atomic.Int64 // the highest block asked for
 }
 
 // prepare returns the complete guess, and decodes a small text to its end.
-func (s *stream) prepare(v *visitor) (text.Guess, error) {
+func (s *stream) prepare(c *caller) (text.Guess, error) {
 	var err error
-	if last := smallBytes / blockBytes; v.file.Stamp().Size <= smallBytes && s.furthest.Load() <= last {
-		_, err = s.readBlock(v, last, nil, 0)
+	if last := smallBytes / blockBytes; c.file.Stamp().Size <= smallBytes && s.furthest.Load() <= last {
+		_, err = s.readBlock(c, last, nil, 0)
 	} else if s.guess.Load().Format.Encoding == "" {
-		_, err = s.readBlock(v, 0, nil, 0)
+		_, err = s.readBlock(c, 0, nil, 0)
 	}
 	return *s.guess.Load(), err
 }
 
 // read reads no further than the end of the block that off lies in.
-func (s *stream) read(v *visitor, p []byte, off int64) (int, error) {
+func (s *stream) read(c *caller, p []byte, off int64) (int, error) {
 	number := off / blockBytes
-	if number > v.reached.Load() {
-		v.reached.Store(number)
+	if number > c.reached.Load() {
+		c.reached.Store(number)
 	}
-	n, err := s.readBlock(v, number, p, off%blockBytes)
+	n, err := s.readBlock(c, number, p, off%blockBytes)
 	if n == 0 && err == nil {
 		return 0, io.EOF
 	}
@@ -70,30 +70,30 @@ func (s *stream) read(v *visitor, p []byte, off int64) (int, error) {
 }
 
 // readBlock copies nothing if the text ends first.
-func (s *stream) readBlock(v *visitor, number int64, p []byte, within int64) (int, error) {
+func (s *stream) readBlock(c *caller, number int64, p []byte, within int64) (int, error) {
 	if n, ok := s.readKept(number, p, within); ok {
 		return n, nil
 	}
-	if stored := v.file.Stamp().Size; s.tooLarge.Load() && number >= s.furthest.Load() {
-		return 0, text.CheckSize(v.file.Path(), stored, text.MaxSize(stored)+1)
+	if stored := c.file.Stamp().Size; s.tooLarge.Load() && number >= s.furthest.Load() {
+		return 0, text.CheckSize(c.file.Path(), stored, text.MaxSize(stored)+1)
 	}
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-v.ctx.Done():
-		return 0, v.ctx.Err()
+	case s.decoding <- struct{}{}:
+		defer func() { <-s.decoding }()
+	case <-c.ctx.Done():
+		return 0, c.ctx.Err()
 	}
 	if n, ok := s.readKept(number, p, within); ok { // decoded during the wait
 		return n, nil
 	}
-	return s.decode(v, number, p, within)
+	return s.decode(c, number, p, within)
 }
 
 func (s *stream) readKept(number int64, p []byte, within int64) (n int, ok bool) {
 	if end := s.end.Load(); end != nil && number*blockBytes+within >= end.size {
 		return 0, true
 	}
-	if n, ok = s.window.read(number, p, within); ok {
+	if n, ok := s.window.read(number, p, within); ok {
 		return n, true
 	}
 	b := s.spool.read(number)
@@ -104,33 +104,36 @@ func (s *stream) readKept(number int64, p []byte, within int64) (n int, ok bool)
 	return b.copyTo(p, within), true
 }
 
-// decode runs the decoder as far as a block. The caller holds the turn.
-func (s *stream) decode(v *visitor, number int64, p []byte, within int64) (n int, err error) {
-	loan, err := streams.borrow(v.ctx, s)
+// decode runs the decoder as far as a block. The caller holds s.decoding.
+func (s *stream) decode(c *caller, number int64, p []byte, within int64) (n int, err error) {
+	loan, err := streams.borrow(c.ctx, s)
 	if err != nil {
 		return 0, err
 	}
 	d, goal := loan.decoder, number
 	defer func() { streams.giveBack(s, d) }()
 	if d == nil || d.next > number {
-		steppedBack := v.reached.Load() > number || number >= streamWindowBlocks
+		steppedBack := c.reached.Load() > number || number >= streamWindowBlocks
 		if s.furthest.Load() > 0 && (loan.evicted || loan.shared || steppedBack) {
 			s.spool.start()
 		}
 		if loan.evicted && s.spool.growing() {
 			goal = 2*number + 1 // so that all restarts together cost as much as two passes
 		}
-		if d, err = s.restart(v); err != nil {
+		d, err = s.restart(c)
+		if err != nil {
 			return 0, err
 		}
 	}
-	d.input.ctx, d.input.file = v.ctx, v.file
+	d.input.ctx, d.input.file = c.ctx, c.file
 	for d != nil && d.next <= goal {
-		if err = v.ctx.Err(); err != nil {
+		err = c.ctx.Err()
+		if err != nil {
 			break
 		}
 		var b *block
-		if b, d, err = s.step(d); err != nil {
+		b, d, err = s.step(d)
+		if err != nil {
 			break
 		}
 		if b.number == number {
@@ -144,9 +147,9 @@ func (s *stream) decode(v *visitor, number int64, p []byte, within int64) (n int
 	return 0, err
 }
 
-func (s *stream) restart(v *visitor) (*decoder, error) {
+func (s *stream) restart(c *caller) (*decoder, error) {
 	guess := *s.guess.Load()
-	d := newDecoder(v.ctx, v.file, guess.Format)
+	d := newDecoder(c.ctx, c.file, guess.Format)
 	if guess.Format.Encoding == "" {
 		complete, err := d.completeGuess(guess, s.key.override)
 		if err != nil {

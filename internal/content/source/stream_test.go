@@ -12,15 +12,15 @@ import (
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
-// largeArchive returns a settled file of some 700 blocks.
-func largeArchive(t *testing.T) (path string, want []byte, blocks int64) {
+// largeGzip returns a settled file of some 700 blocks.
+func largeGzip(t *testing.T) (path string, want []byte, blocks int64) {
 	shrink(t, 64)
 	want = texttest.Sample(800)
 	return settle(t, save(t, texttest.Gzip(want))), want, int64(len(want))/blockBytes + 1
 }
 
 func TestPagingDecodesOnceAndSpoolsNothing(t *testing.T) {
-	path, want, blocks := largeArchive(t)
+	path, want, blocks := largeGzip(t)
 	done := work(func() {
 		for off := 0; off < len(want); off += 500 {
 			x := open(t, path, Options{})
@@ -35,7 +35,7 @@ func TestPagingDecodesOnceAndSpoolsNothing(t *testing.T) {
 }
 
 func TestRepeatedPassesSpoolNothing(t *testing.T) {
-	path, want, _ := largeArchive(t)
+	path, want, _ := largeGzip(t)
 	for range 3 {
 		x := open(t, path, Options{})
 		wantAt(t, x, want, 0, len(want))
@@ -52,14 +52,14 @@ func readBackwards(t *testing.T, x *Text, want []byte) {
 }
 
 func TestReadingBackwardsDecodesTwice(t *testing.T) {
-	path, want, blocks := largeArchive(t)
+	path, want, blocks := largeGzip(t)
 	if done := work(func() { readBackwards(t, open(t, path, Options{}), want) }); done > 2*blocks {
 		t.Errorf("decoded %d blocks of %d", done, blocks)
 	}
 }
 
 func TestPagingBackwardsDecodesAFewTimes(t *testing.T) {
-	path, want, blocks := largeArchive(t)
+	path, want, blocks := largeGzip(t)
 	done := work(func() {
 		for off := len(want); off >= 0; off -= 500 {
 			x := open(t, path, Options{})
@@ -74,14 +74,14 @@ func TestPagingBackwardsDecodesAFewTimes(t *testing.T) {
 
 func TestReadsAreRightWithoutASpool(t *testing.T) {
 	t.Run("no room", func(t *testing.T) {
-		path, want, _ := largeArchive(t)
+		path, want, _ := largeGzip(t)
 		set(t, &spoolBudget, 3000)
 		if readBackwards(t, open(t, path, Options{}), want); spooledBytes.Load() > spoolBudget {
 			t.Errorf("spooled %d bytes", spooledBytes.Load())
 		}
 	})
 	t.Run("no directory", func(t *testing.T) {
-		path, want, _ := largeArchive(t)
+		path, want, _ := largeGzip(t)
 		t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
 		readBackwards(t, open(t, path, Options{}), want)
 	})
@@ -95,10 +95,10 @@ func tighten(t *testing.T, blocks int, decoderBytes int64) {
 	shrink(t, 64)
 }
 
-// A merge by time reads more archives in turn than there are decoders for.
-func TestManyOpenArchivesShareTheBudgets(t *testing.T) {
+// A merge by time reads more compressed files in turn than there are decoders for.
+func TestManyOpenStreamsShareTheBudgets(t *testing.T) {
 	const files = 12
-	tighten(t, 40, 3*decoderCost(text.GuessBytes(texttest.Gzip(nil), "")))
+	tighten(t, 40, 3*decoderCost(texttest.Detect(texttest.Gzip(nil), "")))
 	want := texttest.Sample(400)
 	var texts []*Text
 	for range files {

@@ -41,8 +41,8 @@ func newStreamSet() *streamSet {
 // decoderCost leaves a quarter of the budget to others, so that one huge decoder neither blocks
 // nor evicts the small ones.
 func decoderCost(guess text.Guess) int64 {
-	const buffers = 128 << 10
-	return min(guess.Archive.HistoryBytes+buffers, decoderBudget*3/4)
+	const buffers = 64 << 10
+	return min(guess.Header.HistoryBytes+buffers, decoderBudget*3/4)
 }
 
 // join returns the stream of a file, which the caller must leave.
@@ -52,7 +52,7 @@ func (set *streamSet) join(stamp osfile.Stamp, override string, guess text.Guess
 	defer set.mu.Unlock()
 	s := set.byKey[key]
 	if s == nil {
-		s = &stream{key: key, cost: decoderCost(guess), window: window{limit: streamWindowBlocks}, turn: make(chan struct{}, 1)}
+		s = &stream{key: key, cost: decoderCost(guess), window: window{limit: streamWindowBlocks}, decoding: make(chan struct{}, 1)}
 		s.guess.Store(&guess)
 		// Until its stamp has settled, a file can change without a new one.
 		if stamp.Unsettled(time.Now()) == 0 {
@@ -67,10 +67,11 @@ func (set *streamSet) join(stamp osfile.Stamp, override string, guess text.Guess
 func (set *streamSet) leave(s *stream) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return
 	}
-	// A tree's many tiny archives are quick to decode again, and would push out the large ones.
+	// A tree's many tiny compressed files are quick to decode again, and would push out the large ones.
 	if end := s.end.Load(); set.byKey[s.key] != s || end != nil && end.size <= headBlocks*blockBytes {
 		set.drop(s)
 		return
@@ -118,7 +119,7 @@ func (set *streamSet) drop(s *stream) {
 	s.spool.close()
 }
 
-// takeIdle takes a stream's idle decoder, if it has one, off the books.
+// takeIdle removes a stream's idle decoder, if it has one, and stops counting its cost.
 func (set *streamSet) takeIdle(s *stream) *decoder {
 	d := s.idle
 	if d != nil {
@@ -135,7 +136,7 @@ type loan struct {
 	shared  bool     // the stream has other users
 }
 
-// borrow waits for room in the budget. The caller holds the stream's turn, and must giveBack.
+// borrow waits for room in the budget. The caller holds s.decoding, and must giveBack.
 func (set *streamSet) borrow(ctx context.Context, s *stream) (loan, error) {
 	if err := set.busy.Acquire(ctx, s.cost); err != nil {
 		return loan{}, err

@@ -30,6 +30,10 @@ func (b *block) copyTo(p []byte, within int64) int {
 
 // A window holds the blocks of one text that were used last. When the cache is full, the largest
 // window gives up a block, so a scan cannot push out what a parked cursor needs.
+//
+// This is not ristretto, which may drop or delay a Set. A block that is not there right after it was
+// decoded costs a decoding from the file's start, and TestPagingDecodesOnceAndSpoolsNothing counts
+// those. Eviction must also be exact here, because it hands the block's memory on at once.
 type window struct {
 	limit  int
 	blocks []*block // least recently used first; guarded by cache

@@ -23,21 +23,21 @@ const (
 	zstdMagic  = "\x28\xb5\x2f\xfd"
 )
 
-// An Archive is what a compressed file's first header says.
-type Archive struct {
+// A Header is what a compressed file's first header says.
+type Header struct {
 	// HistoryBytes is about the memory that its decompressor takes.
 	HistoryBytes int64
 	// leastBytes is how long its content is at least.
 	leastBytes int64
 }
 
-// Check refuses an archive whose header is past a limit.
-func (a Archive) Check(path string, storedBytes int64) error {
-	if a.HistoryBytes > maxHistoryBytes {
+// Check refuses a file whose header is past a limit.
+func (h Header) Check(path string, storedBytes int64) error {
+	if h.HistoryBytes > maxHistoryBytes {
 		return fault.New(fault.TooLarge, "%s takes %d MiB of memory to decompress, and the limit is %d; decompress it first",
-			path, a.HistoryBytes>>20, maxHistoryBytes>>20)
+			path, h.HistoryBytes>>20, maxHistoryBytes>>20)
 	}
-	return CheckSize(path, storedBytes, a.leastBytes)
+	return CheckSize(path, storedBytes, h.leastBytes)
 }
 
 // MaxSize returns the most text that a file of the given size may decode to.
@@ -72,28 +72,28 @@ func compressionOf(head []byte) string {
 	return None
 }
 
-func inspect(head []byte, compression string) Archive {
+func readHeader(head []byte, compression string) Header {
 	switch compression {
 	case Gzip:
-		return Archive{HistoryBytes: 128 << 10}
+		return Header{HistoryBytes: 192 << 10}
 	case Bzip2:
-		return Archive{HistoryBytes: 4 << 20}
+		return Header{HistoryBytes: 4 << 20}
 	case XZ:
-		return Archive{HistoryBytes: xzHistoryBytes(head)}
+		return Header{HistoryBytes: xzHistoryBytes(head)}
 	}
 	var frame zstd.Header
 	if frame.Decode(head) != nil || frame.Skippable {
-		return Archive{HistoryBytes: usualHistoryBytes}
+		return Header{HistoryBytes: usualHistoryBytes}
 	}
 	content := int64(min(frame.FrameContentSize, 1<<62))
 	if frame.SingleSegment {
-		return Archive{HistoryBytes: content, leastBytes: content}
+		return Header{HistoryBytes: content, leastBytes: content}
 	}
-	return Archive{HistoryBytes: int64(frame.WindowSize), leastBytes: content}
+	return Header{HistoryBytes: int64(frame.WindowSize), leastBytes: content}
 }
 
-// readsAsText reports whether lines of text follow an archive's magic number, which is rare: the
-// archive stores them uncompressed, or is none.
+// readsAsText reports whether lines of text follow a magic number of compression. That is rare:
+// either the format stores them uncompressed, or the file is text that happens to begin so.
 func readsAsText(head []byte) bool {
 	body := sample{head[min(len(head), magicBytes):min(len(head), 4<<10)]}
 	return body.contains('\n') && body.cleanUTF8() && !body.looksBinary()

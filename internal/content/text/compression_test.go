@@ -19,10 +19,10 @@ import (
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
-var archived = strings.Repeat("first line\nsecond line\n", 3)
+var uncompressed = strings.Repeat("first line\nsecond line\n", 3)
 
-// What each command makes of archived.
-var archives = []struct{ compression, command, hex string }{
+// What each command makes of uncompressed.
+var compressions = []struct{ compression, command, hex string }{
 	{text.Gzip, "gzip -n", "1f8b08000000000000034bcb2c2a2e51c8c9cc4be52a4e4dcecf4b81b0d348120600ffcad2c845000000"},
 	{text.Zstd, "zstd -1", "28b52ffd0448f50000b86669727374206c696e650a7365636f6e64206c696e650a01005773360191464023"},
 	{text.Bzip2, "bzip2 -1", "425a68313141592653597cd02c2000000ed180001040000f259c0020003100d000deaa8c464f2998caddb892da7d1c6e29514e9e2db7e2ee48a70a120f9a058400"},
@@ -31,8 +31,8 @@ var archives = []struct{ compression, command, hex string }{
 	{text.XZ, "xz -0 -T1 -C sha256", "fd377a585a00000ae1fb0ca1020021010c0000008f98419ce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c000000000bcef93b0ba66a0c640b391205f268605679d65fe13c6514609d6d75b9f97925000014e45bf62ca48189b4b9a01000000000a595a"},
 }
 
-func eachArchive(t *testing.T, test func(t *testing.T, compression string, stored []byte)) {
-	for _, a := range archives {
+func eachCompression(t *testing.T, test func(t *testing.T, compression string, stored []byte)) {
+	for _, a := range compressions {
 		stored, err := hex.DecodeString(a.hex)
 		must.OK(t, err)
 		t.Run(a.command, func(t *testing.T) { test(t, a.compression, stored) })
@@ -47,30 +47,30 @@ func unpack(t *testing.T, stored []byte, compression string) (content, damage st
 	return string(got), d.Damage()
 }
 
-func TestJoinedArchivesReadAsOne(t *testing.T) {
-	eachArchive(t, func(t *testing.T, compression string, stored []byte) {
-		if guess := text.GuessBytes(stored, ""); guess.Format.Compression != compression {
+func TestJoinedFilesReadAsOne(t *testing.T) {
+	eachCompression(t, func(t *testing.T, compression string, stored []byte) {
+		if guess := texttest.Detect(stored, ""); guess.Format.Compression != compression {
 			t.Errorf("got %+v", guess)
 		}
-		if got, damage := unpack(t, slices.Concat(stored, stored), compression); got != archived+archived || damage != "" {
+		if got, damage := unpack(t, slices.Concat(stored, stored), compression); got != uncompressed+uncompressed || damage != "" {
 			t.Errorf("got %q, %s", got, damage)
 		}
-		if got, damage := unpack(t, append(stored, "a plain line\n"...), compression); got != archived || damage == "" {
+		if got, damage := unpack(t, append(stored, "a plain line\n"...), compression); got != uncompressed || damage == "" {
 			t.Errorf("with a line appended, got %q, %q", got, damage)
 		}
 		padded := slices.Concat(stored, make([]byte, 512), stored, make([]byte, 512))
-		if got, damage := unpack(t, padded, compression); (compression == text.Gzip || compression == text.XZ) && (got != archived+archived || damage != "") {
+		if got, damage := unpack(t, padded, compression); compression != text.Zstd && (got != uncompressed+uncompressed || damage != "") {
 			t.Errorf("with padding, got %q, %s", got, damage)
 		}
 	})
 }
 
 func TestEveryCutIsNoticed(t *testing.T) {
-	eachArchive(t, func(t *testing.T, compression string, stored []byte) {
+	eachCompression(t, func(t *testing.T, compression string, stored []byte) {
 		twice := slices.Concat(stored, stored)
 		for cut := 1; cut < len(twice); cut++ {
 			got, damage := unpack(t, twice[:cut], compression)
-			if !strings.HasPrefix(archived+archived, got) || cut >= len(stored) && len(got) < len(archived) ||
+			if !strings.HasPrefix(uncompressed+uncompressed, got) || cut >= len(stored) && len(got) < len(uncompressed) ||
 				strings.Contains(damage, "cut off") == (cut == len(stored)) {
 				t.Errorf("cut at %d of twice %d: got %q, %q", cut, len(stored), got, damage)
 			}
@@ -79,11 +79,11 @@ func TestEveryCutIsNoticed(t *testing.T) {
 }
 
 func TestNoFlippedBitChangesTheTextUnnoticed(t *testing.T) {
-	eachArchive(t, func(t *testing.T, compression string, stored []byte) {
+	eachCompression(t, func(t *testing.T, compression string, stored []byte) {
 		for i := range stored {
 			flipped := slices.Clone(stored)
 			flipped[i] ^= 1 << (i % 8)
-			if got, damage := unpack(t, flipped, compression); got != archived && damage == "" {
+			if got, damage := unpack(t, flipped, compression); got != uncompressed && damage == "" {
 				t.Errorf("byte %d: got %q", i, got)
 			}
 		}
@@ -92,7 +92,7 @@ func TestNoFlippedBitChangesTheTextUnnoticed(t *testing.T) {
 
 func TestAFailingDiskIsNoDamage(t *testing.T) {
 	errDisk := errors.New("disk failure")
-	eachArchive(t, func(t *testing.T, compression string, stored []byte) {
+	eachCompression(t, func(t *testing.T, compression string, stored []byte) {
 		for _, good := range []int{0, len(stored) / 2, len(stored)} {
 			d := text.Decompress(io.MultiReader(bytes.NewReader(stored[:good]), iotest.ErrReader(errDisk)), compression)
 			if _, err := io.ReadAll(d); !errors.Is(err, errDisk) || d.Damage() != "" {
@@ -111,7 +111,7 @@ func TestHeadersPastALimitAreRefused(t *testing.T) {
 		"a huge xz dictionary": slices.Concat(texttest.XZ(nil)[:12],
 			binary.LittleEndian.AppendUint32(xzBlock, crc32.ChecksumIEEE(xzBlock)), []byte("\xe0\xff\xff\xff\xff\x5d")),
 	} {
-		if err := text.GuessBytes(stored, "").Archive.Check(name, int64(len(stored))); fault.HintOf(err) != fault.TooLarge {
+		if err := texttest.Detect(stored, "").Header.Check(name, int64(len(stored))); fault.HintOf(err) != fault.TooLarge {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if _, err := readPiped(bytes.NewReader(stored), ""); fault.HintOf(err) == "" {
@@ -120,11 +120,11 @@ func TestHeadersPastALimitAreRefused(t *testing.T) {
 	}
 }
 
-func TestASmallArchiveGetsASmallDictionary(t *testing.T) {
+func TestASmallXZGetsASmallDictionary(t *testing.T) {
 	stored, err := hex.DecodeString("fd377a585a000004e6d6b446020021011c00000010cf58cce00044001a5d00331a4aac0c72bf8d58f94d6fbe9d69a7a5c3e150860e44a8c0000000002e301327ecf51a8f0001364541912caf1fb6f37d010000000004595a") // by xz -9, which asks for 64 MiB
 	must.OK(t, err)
-	if got, _ := unpack(t, stored, text.XZ); got != archived || text.GuessBytes(stored, "").Archive.HistoryBytes > 4<<10 {
-		t.Errorf("got %q and %+v", got, text.GuessBytes(stored, ""))
+	if got, _ := unpack(t, stored, text.XZ); got != uncompressed || texttest.Detect(stored, "").Header.HistoryBytes > 4<<10 {
+		t.Errorf("got %q and %+v", got, texttest.Detect(stored, ""))
 	}
 }
 

@@ -98,7 +98,8 @@ func (crToLF) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error)
 		if i < 0 {
 			return n, n, err
 		}
-		if at += i + 1; at == len(src) || src[at] != '\n' {
+		at += i + 1
+		if at == len(src) || src[at] != '\n' {
 			dst[at-1] = '\n'
 		}
 	}
@@ -115,7 +116,8 @@ type bomDropper struct {
 func (d *bomDropper) Read(p []byte) (int, error) {
 	for !d.checked {
 		var next [1]byte
-		if _, d.err = io.ReadFull(d.r, next[:]); d.err == nil {
+		_, d.err = io.ReadFull(d.r, next[:])
+		if d.err == nil {
 			d.held = append(d.held, next[0])
 		}
 		d.checked = d.err != nil || string(d.held) != utf8BOM[:len(d.held)]

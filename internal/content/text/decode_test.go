@@ -141,14 +141,14 @@ func TestPipedInput(t *testing.T) {
 		r              io.Reader
 		encoding, want string
 	}{
-		"nothing":            {strings.NewReader(""), "", ""},
-		"an override":        {strings.NewReader("caf\xe9"), "cp1252", "café"},
-		"late Chinese":       {strings.NewReader(in(text.GB18030, late)), "", late},
-		"a bad byte":         {strings.NewReader("a\xe4\nb\n"), "", "a\xe4\nb\n"},
-		"a slow BOM":         {iotest.OneByteReader(strings.NewReader("\uFEFFa\n")), "", "a\n"},
-		"slow UTF-16":        {iotest.OneByteReader(strings.NewReader(in(text.UTF16LE, "\uFEFFa\nb\n"))), "", "a\nb\n"},
-		"a slow archive":     {iotest.OneByteReader(bytes.NewReader(texttest.Gzip([]byte("a\n")))), "", "a\n"},
-		"no archive, really": {strings.NewReader("BZh91AY&SY and so on\nmore\n"), "", "BZh91AY&SY and so on\nmore\n"},
+		"nothing":          {strings.NewReader(""), "", ""},
+		"an override":      {strings.NewReader("caf\xe9"), "cp1252", "café"},
+		"late Chinese":     {strings.NewReader(in(text.GB18030, late)), "", late},
+		"a bad byte":       {strings.NewReader("a\xe4\nb\n"), "", "a\xe4\nb\n"},
+		"a slow BOM":       {iotest.OneByteReader(strings.NewReader("\uFEFFa\n")), "", "a\n"},
+		"slow UTF-16":      {iotest.OneByteReader(strings.NewReader(in(text.UTF16LE, "\uFEFFa\nb\n"))), "", "a\nb\n"},
+		"a slow gzip":      {iotest.OneByteReader(bytes.NewReader(texttest.Gzip([]byte("a\n")))), "", "a\n"},
+		"no bzip2, really": {strings.NewReader("BZh91AY&SY and so on\nmore\n"), "", "BZh91AY&SY and so on\nmore\n"},
 	} {
 		if got, err := readPiped(c.r, c.encoding); got != c.want || err != nil {
 			t.Errorf("%s: got %.100q, %v", name, got, err)
@@ -156,7 +156,7 @@ func TestPipedInput(t *testing.T) {
 	}
 	stored := texttest.Gzip([]byte(asciiLine))
 	if got, err := readPiped(bytes.NewReader(stored[:len(stored)-1]), ""); got != asciiLine || fault.HintOf(err) != fault.CorruptArchive {
-		t.Errorf("a cut-off archive gives %q, %v", got, err)
+		t.Errorf("a cut-off gzip gives %q, %v", got, err)
 	}
 }
 

@@ -2,18 +2,17 @@ package text
 
 import (
 	"bufio"
-	"bytes"
-	"compress/bzip2"
 	"errors"
 	"io"
+	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/gunzip"
 )
 
-// A Decompressor reads an archive's content. Damage ends it with a plain io.EOF, after all that
+// A Decompressor reads a compressed file's content. Damage ends it with a plain io.EOF, after all that
 // could be read. Its other errors are those of its input. It needs no closing.
 type Decompressor struct {
 	compression string
@@ -29,12 +28,18 @@ func Decompress(stored io.Reader, compression string) *Decompressor {
 	return &Decompressor{compression: compression, input: watchedReader{r: stored}}
 }
 
-// Damage says, once the content has ended, what is wrong with the archive, for Damaged. It is ""
+// Damage says, once the content has ended, what is wrong with the file, for Damaged. It is ""
 // for a sound one.
 func (d *Decompressor) Damage() string { return d.damage }
 
+// unsupportedPrefix starts the Damage of a file that is sound, but beyond this package.
+const unsupportedPrefix = "is compressed with "
+
 // Damaged is the failure that reports a Decompressor's Damage.
 func Damaged(path, damage string) error {
+	if strings.HasPrefix(damage, unsupportedPrefix) {
+		return fault.New(fault.CorruptArchive, "%s %s; decompress it first with xz -d", path, damage)
+	}
 	return fault.New(fault.CorruptArchive, "%s %s; only what could be decompressed was read, so get a sound copy for the rest", path, damage)
 }
 
@@ -43,15 +48,22 @@ func (d *Decompressor) Read(p []byte) (n int, err error) {
 		d.content, err = d.open()
 	}
 	if !d.ended && err == nil {
-		if n, err = d.content.Read(p); err == nil {
+		n, err = d.content.Read(p)
+		if err == nil {
 			d.produced += int64(n)
 			return n, nil
 		}
 	}
+	if inflater, ok := d.content.(*gunzip.Reader); ok {
+		inflater.Release()
+	}
 	d.ended, d.content = true, nil
+	filter, unsupported := errors.AsType[xzFilterError](err)
 	switch {
 	case d.input.failure != nil:
 		return n, d.input.failure
+	case unsupported:
+		d.damage = unsupportedPrefix + filter.Error() + ", which is not supported"
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		d.damage = "is a " + d.compression + " archive that is cut off or still being written"
 	case err != nil && !errors.Is(err, io.EOF):
@@ -61,12 +73,13 @@ func (d *Decompressor) Read(p []byte) (n int, err error) {
 }
 
 func (d *Decompressor) open() (io.Reader, error) {
+	if d.compression == Gzip {
+		return gunzip.NewReader(&d.input), nil
+	}
 	input := bufio.NewReaderSize(&d.input, 64<<10)
 	switch d.compression {
-	case Gzip:
-		return &gzipMembers{input: input}, nil
 	case Bzip2:
-		return bzip2.NewReader(input), nil
+		return newBzip2Reader(input), nil
 	case XZ:
 		return &xzReader{input: countingReader{r: input}}, nil
 	case Zstd:
@@ -77,7 +90,7 @@ func (d *Decompressor) open() (io.Reader, error) {
 	return input, nil
 }
 
-// A watchedReader tells a failure of the disk from one of the archive.
+// A watchedReader tells a failure of the disk from damage to the file.
 type watchedReader struct {
 	r       io.Reader
 	count   int64
@@ -93,43 +106,7 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-var errTrailing = errors.New("other data follows its end")
-
-// gzipMembers reads one member after another, and like gzip itself ignores padding of NULs.
-type gzipMembers struct {
-	input  *bufio.Reader
-	member gzip.Reader
-	inside bool
-}
-
-func (g *gzipMembers) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil && len(p) > 0 {
-		if !g.inside {
-			if err := g.nextMember(); err != nil {
-				return 0, err
-			}
-		}
-		if n, err = g.member.Read(p); errors.Is(err, io.EOF) {
-			g.inside, err = false, nil
-		}
-	}
-	return n, err
-}
-
-func (g *gzipMembers) nextMember() error {
-	if err := skipPadding(g.input); err != nil {
-		return err
-	}
-	if magic, _ := g.input.Peek(len(gzipMagic)); !bytes.HasPrefix([]byte(gzipMagic), magic) {
-		return errTrailing
-	}
-	if err := g.member.Reset(g.input); err != nil {
-		return unexpected(err)
-	}
-	g.member.Multistream(false)
-	g.inside = true
-	return nil
-}
+var errTrailing = gunzip.ErrTrailing
 
 // skipPadding skips NULs. It returns io.EOF if nothing else is left.
 func skipPadding(r *bufio.Reader) error {
@@ -144,7 +121,7 @@ func skipPadding(r *bufio.Reader) error {
 	}
 }
 
-// unexpected is for reads that an archive cannot end before.
+// unexpected is for reads that a sound file cannot end before.
 func unexpected(err error) error {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF

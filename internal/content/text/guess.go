@@ -10,49 +10,57 @@ import (
 
 // A Guess is what a file's content says of it. Equal content gives an equal Guess.
 type Guess struct {
-	// Format lacks all but its Compression for an archive: see GuessUnpacked.
+	// For a compressed file, Format has only its Compression. Detect tells the rest when it is
+	// given the head of the decompressed content.
 	Format Format
 	Binary bool
 	// BOMBytes is the length of a UTF-8 BOM, if the file begins with one.
 	BOMBytes int64
-	Archive  Archive
+	Header   Header // of a compressed file
 }
 
-// GuessFile samples a stored file. encoding is "" or a canonical override.
-func GuessFile(file io.ReaderAt, size int64, encoding string) (Guess, error) {
+// HeadBytes is how much Detect is given of content that can only be read from its start.
+const HeadBytes = 1 << 20
+
+// Content is what Detect looks at: Bytes if it is in memory, or else the first Size bytes of File.
+type Content struct {
+	Bytes []byte
+	File  io.ReaderAt
+	Size  int64
+	// Outer, if set, is the guess for the compressed file that Bytes came out of.
+	Outer *Guess
+}
+
+// Detect works out how content was saved. encoding is "" or a canonical override. It fails only
+// if File does.
+//
+// This is the only way into the heuristics of the guess*.go files, and they are frozen. Indexes
+// record their verdict, so a change would invalidate stored ones, and the remedy for a wrong guess
+// is the override.
+func Detect(c Content, encoding string) (Guess, error) {
+	if c.Outer != nil {
+		guess := guessText(sample{c.Bytes}, encoding)
+		guess.Format.Compression, guess.Header = c.Outer.Format.Compression, c.Outer.Header
+		return guess, nil
+	}
 	s := samplers.Get().(*sampler)
 	defer s.release()
-	s.file, s.size = file, size
+	s.file, s.size = c.File, c.Size
+	if c.File == nil {
+		s.whole, s.size = c.Bytes, int64(len(c.Bytes))
+	}
 	return s.guess(encoding)
 }
 
-// GuessBytes is GuessFile for a file in memory.
-func GuessBytes(stored []byte, encoding string) Guess {
-	s := samplers.Get().(*sampler)
-	defer s.release()
-	s.whole, s.size = stored, int64(len(stored))
-	guess, _ := s.guess(encoding) // only reads fail
-	return guess
-}
-
-// UnpackedHeadBytes is how much of an archive's content GuessUnpacked wants.
-const UnpackedHeadBytes = 1 << 20
-
-// GuessUnpacked completes the guess of an archive from the head of its content.
-func GuessUnpacked(archive Guess, head []byte, encoding string) Guess {
-	guess := guessText(sample{head}, encoding)
-	guess.Format.Compression, guess.Archive = archive.Format.Compression, archive.Archive
-	return guess
-}
-
 func (s *sampler) guess(encoding string) (Guess, error) {
-	taken, err := s.take(glance)
+	taken, err := s.take(quick)
 	if err != nil {
 		return Guess{}, err
 	}
 	compression := compressionOf(taken[0])
 	if compression != None && readsAsText(taken[0]) {
-		if taken, err = s.head(wholeBytes); err != nil {
+		taken, err = s.head(wholeBytes)
+		if err != nil {
 			return Guess{}, err
 		}
 		if onlyLooksCompressed(taken[0], compression) {
@@ -60,10 +68,11 @@ func (s *sampler) guess(encoding string) (Guess, error) {
 		}
 	}
 	if compression != None {
-		return Guess{Format: Format{Compression: compression}, Archive: inspect(taken[0], compression)}, nil
+		return Guess{Format: Format{Compression: compression}, Header: readHeader(taken[0], compression)}, nil
 	}
 	if s.size > wholeBytes && (!taken.cleanUTF8() || !taken.contains('\n')) {
-		if taken, err = s.take(study); err != nil {
+		taken, err = s.take(thorough)
+		if err != nil {
 			return Guess{}, err
 		}
 	}

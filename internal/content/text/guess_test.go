@@ -83,7 +83,7 @@ var guesses = []struct{ name, stored, want string }{
 
 func TestGuesses(t *testing.T) {
 	for _, c := range guesses {
-		if got := describe(text.GuessBytes([]byte(c.stored), "")); got != c.want {
+		if got := describe(texttest.Detect([]byte(c.stored), "")); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestOverrides(t *testing.T) {
 		{strings.Repeat("a\x00\x00\x00\n\x00\x00\x00", 20), "utf-32", "utf-32le"},
 		{string(noise(2, 4000)), text.Windows1252, "binary"},
 	} {
-		if got := describe(text.GuessBytes([]byte(c.stored), c.override)); got != c.want {
+		if got := describe(texttest.Detect([]byte(c.stored), c.override)); got != c.want {
 			t.Errorf("%.20q as %s: got %s, want %s", c.stored, c.override, got, c.want)
 		}
 	}
@@ -142,7 +142,7 @@ func TestLargeFilesAreSampled(t *testing.T) {
 		"one long line":                {holed{head: many("0123456789abcdef0123456789abcdef")}, "utf-8"},
 		"a long progress bar":          {holed{head: many("downloading, 10% so far\r"), tail: "done\n"}, "utf-8"},
 	} {
-		guess, err := text.GuessFile(&c.file, c.file.size(), "")
+		guess, err := text.Detect(text.Content{File: &c.file, Size: c.file.size()}, "")
 		if must.OK(t, err); describe(guess) != c.want || c.file.read > 300<<10 {
 			t.Errorf("%s: got %s after reading %d bytes, want %s", name, describe(guess), c.file.read, c.want)
 		}
@@ -157,11 +157,11 @@ func TestEveryFormIsRecognised(t *testing.T) {
 				continue // only its head is looked at
 			}
 			stored := form.Save(sample)
-			guess := text.GuessBytes(stored, "")
+			guess := texttest.Detect(stored, "")
 			if guess.Format.Compression != text.None {
 				head, err := io.ReadAll(text.Decompress(bytes.NewReader(stored), guess.Format.Compression))
 				must.OK(t, err)
-				guess = text.GuessUnpacked(guess, head, "")
+				guess = must.Get(text.Detect(text.Content{Bytes: head, Outer: &guess}, ""))
 			}
 			parsed, err := text.ParseFormat(guess.Format.String())
 			if must.OK(t, err); guess.Format != form.Format || parsed != form.Format || guess.Binary {
@@ -210,17 +210,17 @@ func FuzzGuess(f *testing.F) {
 		f.Add(form.Save(texttest.Sample(4)))
 	}
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		guess := text.GuessBytes(stored, "")
-		if read, err := text.GuessFile(bytes.NewReader(stored), int64(len(stored)), ""); err != nil || read != guess {
+		guess := texttest.Detect(stored, "")
+		if read, err := text.Detect(text.Content{File: bytes.NewReader(stored), Size: int64(len(stored))}, ""); err != nil || read != guess {
 			t.Fatalf("in memory %+v, from a file %+v, %v", guess, read, err)
 		}
-		if guess.Archive.Check("fuzz", int64(len(stored))) != nil {
+		if guess.Header.Check("fuzz", int64(len(stored))) != nil {
 			return
 		}
 		content, err := io.ReadAll(io.LimitReader(text.Decompress(bytes.NewReader(stored), guess.Format.Compression), 64<<10))
 		must.OK(t, err)
 		if guess.Format.Compression != text.None {
-			guess = text.GuessUnpacked(guess, content, "")
+			guess = must.Get(text.Detect(text.Content{Bytes: content, Outer: &guess}, ""))
 		}
 		got, err := io.ReadAll(text.Decode(bytes.NewReader(content), guess.Format))
 		if must.OK(t, err); !bytes.Equal(got, texttest.NaiveDecode(content, guess.Format)) {

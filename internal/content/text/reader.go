@@ -8,7 +8,7 @@ import (
 )
 
 // NewReader returns the text of a pipe: decompressed, decoded and without its BOM. On a
-// live pipe it waits for no more than the next line. A damaged archive ends with
+// live pipe it waits for no more than the next line. Damaged compression ends with
 // fault.CorruptArchive in place of io.EOF.
 func NewReader(r io.Reader, name, encoding string) (io.Reader, error) {
 	encoding, err := CheckEncoding(encoding)
@@ -17,10 +17,10 @@ func NewReader(r io.Reader, name, encoding string) (io.Reader, error) {
 	}
 	input := newLookahead(r)
 	if compression := sniffCompression(input); compression != None {
-		if err := inspect(input.held, compression).Check(name, 1<<62); err != nil {
+		if err := readHeader(input.held, compression).Check(name, 1<<62); err != nil {
 			return nil, err
 		}
-		input = newLookahead(checkedArchive{Decompress(input, compression), name})
+		input = newLookahead(checkedDecompressor{Decompress(input, compression), name})
 	}
 	input.fillLine()
 	guess := guessText(sample{input.held}, encoding)
@@ -43,19 +43,19 @@ func sniffCompression(input *lookahead) string {
 	return compression
 }
 
-// A checkedArchive turns damage and the size limits into errors.
-type checkedArchive struct {
+// A checkedDecompressor turns damage and the size limits into errors.
+type checkedDecompressor struct {
 	*Decompressor
 	name string
 }
 
-func (a checkedArchive) Read(p []byte) (int, error) {
-	n, err := a.Decompressor.Read(p)
-	if a.damage != "" {
-		return n, Damaged(a.name, a.damage)
+func (c checkedDecompressor) Read(p []byte) (int, error) {
+	n, err := c.Decompressor.Read(p)
+	if c.damage != "" {
+		return n, Damaged(c.name, c.damage)
 	}
 	if err == nil {
-		err = CheckSize(a.name, a.input.count, a.produced)
+		err = CheckSize(c.name, c.input.count, c.produced)
 	}
 	return n, err
 }
@@ -98,7 +98,8 @@ func (l *lookahead) fillLine() []byte {
 		if i := scan.LastNewline(l.held[searched:]); i >= 0 {
 			return l.held[:searched+i+1]
 		}
-		if searched = len(l.held); !l.fill() {
+		searched = len(l.held)
+		if !l.fill() {
 			return l.held
 		}
 	}

@@ -17,10 +17,10 @@ type sample [][]byte
 type layout struct{ head, piece, pieces, tail int64 }
 
 var (
-	// glance settles nearly every file, and is paid for by every call that opens one.
-	glance = layout{head: 8 << 10, piece: 2 << 10, pieces: 8, tail: 8 << 10}
-	// study is for the files in which a glance finds anything but UTF-8 lines.
-	study = layout{head: 64 << 10, piece: 4 << 10, pieces: maxPieces, tail: 64 << 10}
+	// quick settles nearly every file, and is paid for by every call that opens one.
+	quick = layout{head: 8 << 10, piece: 2 << 10, pieces: 8, tail: 8 << 10}
+	// thorough is for the files in which quick finds anything but UTF-8 lines.
+	thorough = layout{head: 64 << 10, piece: 4 << 10, pieces: maxPieces, tail: 64 << 10}
 )
 
 const maxPieces = 32

@@ -26,7 +26,8 @@ func DecodeWindow(stored []byte, encoding, errors string, atEnd bool) (content s
 	default:
 		return "", 0, fault.New(fault.Argument, "errors is %.40q; use replace, ignore, strict or backslashreplace", errors)
 	}
-	if encoding, err = CheckEncoding(encoding); err != nil {
+	encoding, err = CheckEncoding(encoding)
+	if err != nil {
 		return "", 0, err
 	}
 	if encoding == "" {
@@ -102,7 +103,8 @@ func (r *rewriter) fromDecoded(codec encoding.Encoding, stored, decoded []byte) 
 	genuine, _ := codec.NewEncoder().Bytes([]byte(replacement)) // empty if the encoding has none
 	for {
 		valid, _, found := bytes.Cut(decoded, []byte(replacement))
-		if r.out = append(r.out, valid...); !found {
+		r.out = append(r.out, valid...)
+		if !found {
 			return
 		}
 		consume(len(valid))

@@ -21,7 +21,8 @@ import (
 //
 //	file   = (stream NUL*)+
 //	stream = magic flags:2 crc32 block* index footer:12
-//	block  = size:1 flags:1 [stored:varint] [content:varint] filter NUL* crc32 lzma2 NUL* check
+//	block  = size:1 flags:1 [stored:varint] [content:varint] filter+ NUL* crc32 lzma2 NUL* check
+//	filter = id:varint length:varint property*      LZMA2 comes last
 //	index  = NUL count:varint (varint varint)* NUL* crc32
 //
 // NULs pad to a multiple of four bytes.
@@ -29,14 +30,12 @@ const (
 	xzMagic       = "\xfd7zXZ\x00"
 	xzHeaderBytes = 12
 	xzFooterBytes = 12
-	xzLZMA2       = "\x21\x01" // the filter's number, and the length of its one property
 )
 
 var (
 	errXZHeader   = errors.New("invalid header")
 	errXZChecksum = errors.New("invalid checksum")
 	errXZIndex    = errors.New("invalid index")
-	errXZFilter   = errors.New("it uses a filter other than LZMA2")
 )
 
 type xzReader struct {
@@ -135,12 +134,16 @@ func (x *xzReader) startBlock() error {
 		return err
 	}
 	ahead, _ := x.input.r.Peek(x.input.r.Buffered()) // cannot fail
-	dictionary, err := xzDictionaryBytes(append([]byte{size}, rest...), ahead)
+	header, err := parseXZBlockHeader(append([]byte{size}, rest...), ahead)
 	if err != nil {
 		return err
 	}
 	x.blocks++
-	x.block, err = lzma.Reader2Config{DictCap: int(min(dictionary, maxHistoryBytes))}.NewReader2(&x.input)
+	content, err := lzma.Reader2Config{DictCap: int(min(header.dictionaryBytes, maxHistoryBytes))}.NewReader2(&x.input)
+	if err != nil {
+		return err
+	}
+	x.block, err = undoXZFilters(content, header.filters)
 	return err
 }
 
@@ -153,8 +156,10 @@ func (x *xzReader) readBlock(p []byte) (int, error) {
 		return n, err
 	}
 	var want []byte
-	if x.block = nil; x.check != nil {
-		if want = x.check.Sum(nil); len(want) < sha256.Size {
+	x.block = nil
+	if x.check != nil {
+		want = x.check.Sum(nil)
+		if len(want) < sha256.Size {
 			slices.Reverse(want) // CRCs are stored little-endian
 		}
 		x.check.Reset()
@@ -191,27 +196,39 @@ func endsWithCRC(b []byte) bool {
 	return crc32.ChecksumIEEE(b[:n]) == binary.LittleEndian.Uint32(b[n:])
 }
 
-// xzDictionaryBytes returns the dictionary that a block needs, given its header and some of what
-// follows. That is never more than its content, however much the header asks for.
-func xzDictionaryBytes(header, ahead []byte) (int64, error) {
+type xzBlockHeader struct {
+	// dictionaryBytes is never more than the block's content, however much the header asks for.
+	dictionaryBytes int64
+	filters         []xzFilter // those that were applied before LZMA2
+}
+
+// parseXZBlockHeader is also given some of what follows the header.
+func parseXZBlockHeader(header, ahead []byte) (xzBlockHeader, error) {
 	if !endsWithCRC(header) {
-		return 0, errXZHeader
+		return xzBlockHeader{}, errXZHeader
 	}
 	flags, fields := header[1], bytes.NewBuffer(header[2:])
 	content := lzma2ContentBytes(ahead)
+	// A bad number leaves no LZMA2 filter to be found, so the errors need no checks of their own.
 	if flags&0x40 != 0 {
-		_, _ = binary.ReadUvarint(fields) // a bad size leaves no filter to be found
+		_, _ = binary.ReadUvarint(fields)
 	}
 	if flags&0x80 != 0 {
 		declared, _ := binary.ReadUvarint(fields)
 		content = min(content, declared)
 	}
-	property, ok := bytes.CutPrefix(fields.Bytes(), []byte(xzLZMA2))
-	if !ok || flags&3 != 0 || len(property) == 0 {
-		return 0, errXZFilter
+	filters := make([]xzFilter, flags&3+1)
+	for i := range filters {
+		id, _ := binary.ReadUvarint(fields)
+		length, _ := binary.ReadUvarint(fields)
+		filters[i] = xzFilter{id, fields.Next(int(min(length, uint64(len(header)))))}
 	}
-	asked, err := lzma.DecodeDictCap(property[0])
-	return max(int64(min(uint64(asked), content)), lzma.MinDictCap), err
+	last := filters[len(filters)-1]
+	if last.id != xzLZMA2 || len(last.properties) != 1 {
+		return xzBlockHeader{}, errXZHeader
+	}
+	asked, err := lzma.DecodeDictCap(last.properties[0])
+	return xzBlockHeader{max(int64(min(uint64(asked), content)), lzma.MinDictCap), filters[:len(filters)-1]}, err
 }
 
 // lzma2ContentBytes adds up the chunks that b begins with. If b ends before they do, it returns
@@ -238,8 +255,8 @@ func lzma2ContentBytes(b []byte) (total uint64) {
 func xzHistoryBytes(head []byte) int64 {
 	if len(head) > xzHeaderBytes && head[xzHeaderBytes] != 0 {
 		if end := xzHeaderBytes + 4*int(head[xzHeaderBytes]) + 4; end <= len(head) {
-			if dictionary, err := xzDictionaryBytes(head[xzHeaderBytes:end], head[end:]); err == nil {
-				return dictionary
+			if header, err := parseXZBlockHeader(head[xzHeaderBytes:end], head[end:]); err == nil {
+				return header.dictionaryBytes
 			}
 		}
 	}

@@ -53,6 +53,11 @@ func Forms() []Form {
 	return forms
 }
 
+// Detect returns the guess for a stored file.
+func Detect(stored []byte, encoding string) text.Guess {
+	return must.Get(text.Detect(text.Content{Bytes: stored}, encoding))
+}
+
 // Sample returns a log that every form can hold. Every third line has characters beyond ASCII.
 func Sample(lines int) []byte {
 	messages := [...]string{"INFO request %d was served", "WARN request %d is “slow”… at 25°C", "ERROR request %d failed"}
@@ -101,7 +106,7 @@ func endingLines(ends ...string) func([]byte) []byte {
 	}
 }
 
-// inParts joins archives as cat does. One is empty, and the cuts ignore lines and characters.
+// inParts joins compressed files as cat does. One is empty, and the cuts ignore lines and characters.
 func inParts(pack func([]byte) []byte) func([]byte) []byte {
 	return func(b []byte) []byte {
 		third := len(b) / 3
