@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rapidread/rapidread/internal/base/memory"
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/version"
 	"github.com/rapidread/rapidread/internal/mcp/hook"
@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// memoryLimit makes the collector work harder before the process nears 256 MiB.
+	// memoryLimit makes the collector work harder before the process nears 256 MiB. Large trees raise it.
 	memoryLimit = 200 << 20
 	// spareThreads run requests while scans keep every core busy. The system schedules a thread
 	// that wakes at once, whereas Go would let the scan use up its 10 ms first.
@@ -110,9 +110,7 @@ func serve(cmd *cobra.Command, f *flags) error {
 }
 
 func tuneRuntime() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryLimit)
-	}
+	memory.Limit(memoryLimit)
 	ballast = make([]byte, ballastBytes)
 	runtime.GOMAXPROCS(parallel.Cores + spareThreads)
 }

@@ -1,6 +1,10 @@
 package glob
 
 import (
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
 )
@@ -16,6 +20,25 @@ type expander struct {
 	at      int
 	limit   int // the expansions still allowed
 	built   int // bytes, over all patterns
+}
+
+// Expand returns the patterns without braces that pattern stands for.
+func Expand(pattern string) ([]string, error) {
+	if err := checkLength(pattern); err != nil {
+		return nil, err
+	}
+	expansions, err := (&expander{limit: limits.GlobExpansions}).expand(pattern)
+	if slices.ContainsFunc(expansions, func(p string) bool { return !doublestar.ValidatePattern(p) }) {
+		return nil, malformed(pattern)
+	}
+	return expansions, err
+}
+
+func checkLength(pattern string) error {
+	if len(pattern) > limits.QueryBytes {
+		return fault.New(fault.TooLarge, "a glob of %d bytes is over the limit of %d; shorten it", len(pattern), limits.QueryBytes)
+	}
+	return nil
 }
 
 func (e *expander) expand(pattern string) ([]string, error) {
@@ -34,7 +57,8 @@ func (e *expander) sequence(nested bool) ([]string, error) {
 		more := e.at < len(e.pattern) && e.pattern[e.at] == '{'
 		if more {
 			var err error
-			if tails, err = e.alternatives(); err != nil {
+			tails, err = e.alternatives()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -44,13 +68,15 @@ func (e *expander) sequence(nested bool) ([]string, error) {
 		joined := make([]string, 0, len(heads)*len(tails))
 		for _, head := range heads {
 			for _, tail := range tails {
-				if e.built += len(head) + len(literal) + len(tail) + 1; e.built > maxExpandedBytes {
+				e.built += len(head) + len(literal) + len(tail) + 1
+				if e.built > maxExpandedBytes {
 					return nil, fault.New(fault.TooLarge, "the globs expand to more than %d MiB; shorten them, or use fewer {a,b} alternatives", maxExpandedBytes>>20)
 				}
 				joined = append(joined, head+literal+tail)
 			}
 		}
-		if heads = joined; !more {
+		heads = joined
+		if !more {
 			return heads, nil
 		}
 	}
@@ -64,7 +90,8 @@ func (e *expander) alternatives() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, some...); len(all) > e.limit {
+		all = append(all, some...)
+		if len(all) > e.limit {
 			return nil, tooMany()
 		}
 	}

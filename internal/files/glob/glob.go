@@ -5,8 +5,10 @@
 package glob
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,6 +25,12 @@ type Set struct {
 	suffixes []suffix
 	names    []rule // for base names
 	paths    []rule
+	// These hold the rules' variants in which [id] is literal. Only a name with a [ can match one.
+	bracketNames, bracketPaths []rule
+
+	absolute  []rule   // for a path that starts with one of roots
+	roots     []string // with forward slashes, each ending in one
+	fixedDirs []rule   // what each of paths starts with, up to its first wildcard
 }
 
 // A suffix is a pattern such as *.go, in ASCII: nearly every one that callers write.
@@ -37,23 +45,34 @@ type rule struct {
 	fold    bool
 }
 
-// Compile returns nil if there are no patterns. Empty ones count as absent.
-func Compile(patterns []string) (*Set, error) {
+// Compile returns nil if there are no patterns. Empty ones count as absent. roots are the absolute
+// spellings of the searched directory, against which an absolute pattern is matched.
+func Compile(patterns []string, roots ...string) (*Set, error) {
+	return compile(patterns, roots, true)
+}
+
+// CompileExact is Compile for patterns that always mind case.
+func CompileExact(patterns []string) (*Set, error) { return compile(patterns, nil, false) }
+
+func compile(patterns, roots []string, smartCase bool) (*Set, error) {
 	var set Set
+	for _, root := range roots {
+		set.roots = append(set.roots, norm.NFC.String(strings.TrimSuffix(filepath.ToSlash(root), "/"))+"/")
+	}
 	braces := expander{limit: limits.GlobExpansions}
 	for _, pattern := range patterns {
 		if pattern == "" {
 			continue
 		}
-		if len(pattern) > limits.QueryBytes {
-			return nil, fault.New(fault.TooLarge, "a glob of %d bytes is over the limit of %d; shorten it", len(pattern), limits.QueryBytes)
+		if err := checkLength(pattern); err != nil {
+			return nil, err
 		}
-		pattern = norm.NFC.String(filepath.ToSlash(pattern))
+		pattern = set.trimRoot(norm.NFC.String(filepath.ToSlash(pattern)))
 		expansions, err := braces.expand(pattern)
 		if err != nil {
 			return nil, err
 		}
-		fold := !strings.ContainsFunc(pattern, unicode.IsUpper)
+		fold := smartCase && !strings.ContainsFunc(pattern, unicode.IsUpper)
 		for _, expansion := range expansions {
 			if !doublestar.ValidatePattern(expansion) {
 				return nil, malformed(pattern)
@@ -71,13 +90,28 @@ func malformed(pattern string) error {
 	return fault.New(fault.Glob, `invalid glob %q; close each [ and {, and write \ before one that is meant literally`, pattern)
 }
 
+// trimRoot takes the root literally, so that its brackets and capitals have no effect on the pattern.
+func (s *Set) trimRoot(pattern string) string {
+	for _, root := range s.roots {
+		if rest, ok := strings.CutPrefix(pattern, root); ok {
+			return "./" + cmp.Or(rest, "**")
+		}
+	}
+	return pattern
+}
+
 func (s *Set) add(pattern string, fold bool) {
+	// A leading slash may also stand for the searched directory, as in .gitignore, so both are tried.
+	if len(s.roots) > 0 && filepath.IsAbs(pattern) {
+		s.absolute = append(s.absolute, rule{excludeSlash(pattern), fold})
+	}
 	path := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
 	for strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "/") {
 		_, pattern, _ = strings.Cut(pattern, "/")
 	}
 	if dir, ok := strings.CutSuffix(pattern, "/"); ok { // a directory stands for the files below it
-		if pattern = dir + "/**"; !path {
+		pattern = dir + "/**"
+		if !path {
 			pattern, path = "**/"+pattern, true
 		}
 	}
@@ -90,10 +124,15 @@ func (s *Set) add(pattern string, fold bool) {
 	switch text, starred := strings.CutPrefix(pattern, "*"); {
 	case path:
 		s.paths = append(s.paths, rule{excludeSlash(pattern), fold})
+		s.bracketPaths = appendBracketVariants(s.bracketPaths, pattern, fold)
+		if dir, _ := SplitFixed(pattern); dir != "" {
+			s.fixedDirs = append(s.fixedDirs, rule{dir, fold})
+		}
 	case starred && isASCII(text) && !strings.ContainsAny(text, `*?[\`):
 		s.suffixes = append(s.suffixes, suffix{text, fold})
 	default:
 		s.names = append(s.names, rule{pattern, fold})
+		s.bracketNames = appendBracketVariants(s.bracketNames, pattern, fold)
 	}
 }
 
@@ -143,14 +182,24 @@ func (s *Set) Match(dir, name string) bool {
 			return true
 		}
 	}
-	if anyMatches(s.names, name) {
+	if anyMatches(s.names, name) || len(s.bracketNames) > 0 && strings.Contains(name, "[") && anyMatches(s.bracketNames, name) {
 		return true
 	}
-	if len(s.paths) > 0 && dir != "" {
-		name = dir + "/" + name
+	if !s.DependsOnPath() {
+		return false
 	}
-	return anyMatches(s.paths, name)
+	path := name
+	if dir != "" {
+		path = dir + "/" + name
+	}
+	if anyMatches(s.paths, path) || strings.Contains(path, "[") && anyMatches(s.bracketPaths, path) {
+		return true
+	}
+	return len(s.absolute) > 0 && slices.ContainsFunc(s.roots, func(root string) bool { return anyMatches(s.absolute, root+path) })
 }
+
+// DependsOnPath reports whether a file's directory, and not just its name, can decide a match.
+func (s *Set) DependsOnPath() bool { return s != nil && len(s.paths)+len(s.absolute) > 0 }
 
 func (s suffix) ends(name string) bool {
 	if len(name) < len(s.text) {

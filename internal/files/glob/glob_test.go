@@ -3,6 +3,7 @@ package glob
 import (
 	"math/rand/v2"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -38,10 +39,18 @@ func TestWhatAGlobSelects(t *testing.T) {
 		{"{*.go,docs/*.md}", "x/a.go docs/a.md", "a.md x/docs/a.md"},
 		{"a{,.{1,2}{,.gz}}", "a a.1 a.2.gz", "a.gz"},
 		{"[{,]a,b", "{a,b ,a,b", "a"},
+		{"app/[id]/*.tsx", "app/[id]/page.tsx app/i/page.tsx", "app/[x]/page.tsx app/id/page.tsx"},
+		{"app/[team]/[[...slug]]/p[0-9].js", "app/[team]/[[...slug]]/p1.js", "app/[team]/slug/p1.js"},
+		{"[user-id].[jt]s", "x/[user-id].ts", "x/user-id.ts"},
+		{"[a]/[b]/[c]/[d]/[e]/[f]/x", "[a]/[b]/[c]/[d]/[e]/[f]/x a/b/c/d/e/f/x", "x"},
+		{"/Work/[r]/src/*.go", "src/a.go src/A.GO", "a.go x/src/a.go"},
+		{"/real/*.go", "a.go", "src/a.go"},
+		{"/real/", "a x/a", ""},
+		{"/elsewhere/**/*.go", "", "a.go src/a.go"},
 		{"größe*", "GRÖßE.log gro\u0308ße", "grosse"},
 		{"gro\u0308ße", "größe", "große"},
 	} {
-		s, err := Compile([]string{c.pattern})
+		s, err := Compile([]string{c.pattern}, "/Work/[r]", "/real")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,6 +60,29 @@ func TestWhatAGlobSelects(t *testing.T) {
 					t.Errorf("%s on %s: want %v", c.pattern, file, want)
 				}
 			}
+		}
+	}
+}
+
+func TestWildcardsAboveTheRoot(t *testing.T) {
+	top := t.TempDir()
+	s, err := Compile([]string{filepath.Join(top, "*", "src", "*.go")}, filepath.Join(top, "app"))
+	if err != nil || !selects(s, "src/a.go") || selects(s, "a.go") {
+		t.Errorf("wrong files, or %v", err)
+	}
+}
+
+func TestFixedDirectories(t *testing.T) {
+	s, err := Compile([]string{"{shared,lib/[id]}/**/*.ts", `Doc/a\*/x.md`, "*/deep/x", "vendor/"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dir, want := range map[string]bool{
+		"shared": true, "SHARED": true, "lib": true, "lib/[id]": true, "Doc": true,
+		"doc": false, "share": false, "shared/x": false, "deep": false, "vendor": false,
+	} {
+		if s.StartsWith(dir) != want {
+			t.Errorf("%s: want %v", dir, want)
 		}
 	}
 }

@@ -27,7 +27,8 @@ func parseClass(pattern string) (set *byteSet, rest string, ok bool) {
 		pattern = pattern[1:]
 	}
 	for first := true; first || !strings.HasPrefix(pattern, "]"); first = false {
-		if pattern, ok = set.parseMember(pattern); !ok {
+		pattern, ok = set.parseMember(pattern)
+		if !ok {
 			return nil, "", false
 		}
 	}

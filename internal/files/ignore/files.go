@@ -4,67 +4,61 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/rapidread/rapidread/internal/files/gitrepo"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 // The names that give a directory its Level.
 const (
-	GitDir    = ".git"
-	GitFile   = ".gitignore"
-	PlainFile = ".ignore"
+	GitDir      = gitrepo.DirName
+	GitFile     = ".gitignore"
+	PlainFile   = ".ignore"
+	RipgrepFile = ".rgignore"
 )
 
 // maxFileBytes is far more than any list of rules. A larger file hides nothing.
-const maxFileBytes = 4 << 20
+const maxFileBytes = gitrepo.MaxFileBytes
+
+// Options turn sources of rules off. The zero Options apply them all. Options are comparable.
+type Options struct {
+	NoDot     bool // .ignore and .rgignore
+	NoGit     bool // .gitignore, info/exclude and the global excludes
+	NoExclude bool // info/exclude
+	NoGlobal  bool // the global excludes
+	NoParent  bool // the files above the searched directory
+	// NoRequireGit applies .gitignore and the global excludes outside a work tree too.
+	NoRequireGit bool
+	// Strict applies the rules as ripgrep does: also to files that git tracks, and also where they
+	// hide the searched directory or all that is in it.
+	Strict bool
+	// Extra are rules that rank below all others, relative to the searched directory.
+	Extra *Rules
+}
 
 // Read parses and closes an ignore file, as Parse does. One that cannot be read hides nothing.
-func Read(file *osfile.File, previous *Rules) *Rules { return Parse(contents(file), previous) }
-
-func contents(file *osfile.File) []byte {
-	defer file.Close()
-	if file.Stamp().Size > maxFileBytes {
-		return nil
-	}
-	data := make([]byte, file.Stamp().Size)
-	n, _ := file.ReadAt(data, 0) // short if it is being rewritten, and then it is read again
-	return data[:n]
+func Read(file *osfile.File, previous *Rules) *Rules {
+	return Parse(gitrepo.Contents(file, maxFileBytes), previous)
 }
 
-func contentsAt(path string) []byte {
-	file, err := osfile.Open(path)
-	if err != nil {
-		return nil
+// ReadRepository returns level with git's rules and index for the work tree whose top is dir. What
+// has not changed since previous keeps its identity.
+func (o Options) ReadRepository(dir string, level, previous Level) Level {
+	level.Repository = true
+	if o.NoGit {
+		return level
 	}
-	return contents(file)
-}
-
-// ReadExclude reads info/exclude for the work tree whose top is dir. In a linked work tree or a
-// submodule, .git is a file that says where the repository is.
-func ReadExclude(dir string, previous *Rules) *Rules {
-	gitDir := filepath.Join(dir, GitDir)
-	if info, err := os.Stat(gitDir); err == nil && !info.IsDir() {
-		target, ok := strings.CutPrefix(string(contentsAt(gitDir)), "gitdir: ")
-		if !ok {
-			return nil
-		}
-		gitDir = pointedTo(dir, target)
-		gitDir = pointedTo(gitDir, string(contentsAt(filepath.Join(gitDir, "commondir"))))
+	repo := gitrepo.At(dir)
+	if !o.NoExclude {
+		level.Exclude = Parse(repo.Exclude(), previous.Exclude)
 	}
-	return Parse(contentsAt(filepath.Join(gitDir, "info", "exclude")), previous)
-}
-
-// pointedTo stays at dir rather than let a file in the tree send Windows to another server.
-func pointedTo(dir, target string) string {
-	target = filepath.Clean(strings.TrimRight(target, "\r\n"))
-	if volume := filepath.VolumeName(target); len(volume) > len("C:") && volume != filepath.VolumeName(dir) {
-		return dir
+	if !o.NoGlobal {
+		level.Global = Parse(repo.GlobalExcludes(), previous.Global)
 	}
-	if filepath.IsAbs(target) {
-		return target
+	if !o.Strict {
+		level.Tracked = repo.Index(previous.Tracked)
 	}
-	return filepath.Join(dir, target)
+	return level
 }
 
 // An Ancestry is the levels of a directory's ancestors, outermost first.
@@ -72,20 +66,26 @@ type Ancestry []Level
 
 // ReadAncestry reads the rules above dir, an absolute path without links. The result equals
 // previous if nothing has changed.
-func ReadAncestry(dir string, previous Ancestry) Ancestry {
+func (o Options) ReadAncestry(dir string, previous Ancestry) Ancestry {
 	dirs := ancestors(dir)
 	levels := make(Ancestry, len(dirs))
 	copy(levels, previous)
-	inWorkTree := false
+	inWorkTree := o.NoRequireGit
 	for i, dir := range dirs {
-		old := levels[i]
-		levels[i] = Level{Plain: readIn(dir, PlainFile, old.Plain)}
+		old, level := levels[i], Level{}
 		if _, err := os.Lstat(filepath.Join(dir, GitDir)); err == nil {
-			levels[i].Repository, levels[i].Exclude, inWorkTree = true, ReadExclude(dir, old.Exclude), true
+			level, inWorkTree = o.ReadRepository(dir, level, old), true
 		}
-		if inWorkTree {
-			levels[i].Git = readIn(dir, GitFile, old.Git)
+		if !o.NoParent && !o.NoDot {
+			level.Plain, level.Ripgrep = readIn(dir, PlainFile, old.Plain), readIn(dir, RipgrepFile, old.Ripgrep)
 		}
+		if !o.NoParent && !o.NoGit && inWorkTree {
+			level.Git = readIn(dir, GitFile, old.Git)
+		}
+		if o.NoParent {
+			level.Exclude = nil
+		}
+		levels[i] = level
 	}
 	return levels
 }
@@ -96,7 +96,7 @@ func readIn(dir, name string, previous *Rules) *Rules {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	return Parse(contentsAt(path), previous)
+	return Parse(gitrepo.ReadFile(path), previous)
 }
 
 func ancestors(dir string) []string {
@@ -108,17 +108,24 @@ func ancestors(dir string) []string {
 	return dirs
 }
 
-// Scope returns the rules that dir inherits, in terms of absolute paths with forward slashes, and
-// whether it is in an ignored part of its work tree. Whoever names such a directory wants to see
-// inside it, so the rules from above the ignored part are left out.
-func (a Ancestry) Scope(dir string) (scope Scope, ignored bool) {
+// Inherited returns the rules that dir inherits from its ancestry, in terms of absolute paths with
+// forward slashes, and whether it is in an ignored part of its work tree. Whoever names such a
+// directory wants to see inside it, so the rules from above the ignored part are lifted.
+func (o Options) Inherited(dir string, ancestry Ancestry) (scope Scope, ignored bool) {
 	dirs := append(ancestors(dir), dir)
-	for i, level := range a {
-		parent := filepath.ToSlash(dirs[i])
-		scope, ignored = scope.Enter(parent, level), ignored && !level.Repository
-		if scope.Ignored(parent, filepath.Base(dirs[i+1]), true) {
-			scope, ignored = Scope{inWorkTree: scope.inWorkTree}, true
+	scope.inWorkTree = o.NoRequireGit
+	for i, level := range ancestry {
+		scope, ignored = scope.Enter(filepath.ToSlash(dirs[i]), level), ignored && !level.Repository
+		if scope.Matches(filepath.ToSlash(dirs[i+1])) && !o.Strict {
+			scope = Scope{inWorkTree: scope.inWorkTree, tracked: scope.tracked, workTreeLen: scope.workTreeLen}
+			ignored = true
 		}
+	}
+	scope.lifted, scope.liftedAt = ignored, len(dir)
+	scope.extra = scope.extra.with(o.Extra, filepath.ToSlash(dir))
+	if o.NoRequireGit && !o.NoGit && !o.NoGlobal && !slices.ContainsFunc(ancestry, func(l Level) bool { return l.Repository }) {
+		global := Parse(gitrepo.Repo{}.GlobalExcludes(), nil)
+		scope.extra = scope.extra.with(global, filepath.ToSlash(dir))
 	}
 	return scope, ignored
 }

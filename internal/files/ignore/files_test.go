@@ -40,7 +40,7 @@ func TestRulesFromAbove(t *testing.T) {
 		{"odd/src", "plain", false},
 	} {
 		dir := filepath.Join(top, c.dir)
-		scope, ignored := ReadAncestry(dir, nil).Scope(dir)
+		scope, ignored := Options{}.Inherited(dir, Options{}.ReadAncestry(dir, nil))
 		hidden := slices.DeleteFunc(strings.Fields("a a.o excluded here plain"), func(name string) bool {
 			return !scope.Ignored(filepath.ToSlash(dir), name, false)
 		})
@@ -50,11 +50,11 @@ func TestRulesFromAbove(t *testing.T) {
 	}
 
 	dir := filepath.Join(top, "repo", "src")
-	before := ReadAncestry(dir, nil)
-	if !slices.Equal(ReadAncestry(dir, before), before) {
+	before := Options{}.ReadAncestry(dir, nil)
+	if !slices.Equal(Options{}.ReadAncestry(dir, before), before) {
 		t.Error("unchanged rules differ")
 	}
-	if write(t, top, map[string]string{"repo/.git/info/exclude": "other"}); slices.Equal(ReadAncestry(dir, before), before) {
+	if write(t, top, map[string]string{"repo/.git/info/exclude": "other"}); slices.Equal(Options{}.ReadAncestry(dir, before), before) {
 		t.Error("changed rules are equal")
 	}
 }

@@ -34,7 +34,8 @@ func parseSegments(pattern string) ([]segment, bool) {
 		if !ok {
 			return nil, false
 		}
-		if pattern = rest; next.kind == literal && next.char == '/' {
+		pattern = rest
+		if next.kind == literal && next.char == '/' {
 			segments = append(segments, nil)
 		} else {
 			segments[len(segments)-1] = append(segments[len(segments)-1], next)
@@ -61,7 +62,8 @@ func parseToken(pattern string) (t token, rest string, ok bool) {
 
 // parseChar takes one byte, which a backslash may precede.
 func parseChar(pattern string) (char byte, rest string, ok bool) {
-	if pattern = strings.TrimPrefix(pattern, `\`); pattern == "" {
+	pattern = strings.TrimPrefix(pattern, `\`)
+	if pattern == "" {
 		return 0, "", false
 	}
 	return pattern[0], pattern[1:], true

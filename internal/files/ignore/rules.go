@@ -1,8 +1,9 @@
-// Package ignore applies .gitignore, .git/info/exclude and .ignore files.
+// Package ignore applies ignore files: .rgignore, .ignore, and git's own.
 //
-// A rule means what it does to git, byte by byte. Files rank as in ripgrep: any .ignore over any
-// .gitignore over the exclude file, and among those of one name the nearest. Everything here is
-// immutable once made, and so safe for concurrent use.
+// A rule means what it does to git, byte by byte. Files rank as in ripgrep: any .rgignore over any
+// .ignore over any .gitignore, then info/exclude and git's global excludes; among those of one name,
+// the nearest wins. Git's rules never hide a file that git tracks. Everything here is safe for
+// concurrent use.
 package ignore
 
 import (
@@ -82,8 +83,21 @@ func trimSpaces(line string) string {
 	return trimmed
 }
 
-// decide applies the last rule that matches name in dir, which is relative to the ignore file.
-func (r *Rules) decide(dir, name string, isDir bool) (ignored, decided bool) {
+// A Verdict is what rules say of one name.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Unmatched Verdict = iota
+	Ignored
+	Reincluded // by a rule that starts with !
+)
+
+// Decide applies the last rule that matches name in dir, which is relative to the ignore file.
+func (r *Rules) Decide(dir, name string, isDir bool) Verdict {
+	if r == nil {
+		return Unmatched
+	}
 	last := -1
 	for _, candidates := range [...][]int{r.byLastByte[name[len(name)-1]], r.openEnded} {
 		for _, i := range slices.Backward(candidates) {
@@ -96,7 +110,13 @@ func (r *Rules) decide(dir, name string, isDir bool) (ignored, decided bool) {
 			}
 		}
 	}
-	return last >= 0 && !r.rules[last].negated, last >= 0
+	switch {
+	case last < 0:
+		return Unmatched
+	case r.rules[last].negated:
+		return Reincluded
+	}
+	return Ignored
 }
 
 func (r *rule) matches(dir, name string, isDir bool) bool {

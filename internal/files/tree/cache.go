@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,14 +13,13 @@ import (
 )
 
 const (
-	// maxTrees and maxEntries bound a cache to about 100 MiB. The tree last used stays whatever its
-	// size, since its snapshot is in memory anyway.
+	// maxTrees and maxEntries bound a cache to about 100 MiB, and one tree that is larger than that.
 	maxTrees   = 16
 	maxEntries = 750_000
 	// nodeEntries is how many entries take as much memory as one more directory does.
 	nodeEntries = 5
-	// maxNoted is how many changes are remembered one by one. Past it, a sweep is about as quick.
-	maxNoted = 16 << 10
+	// maxChanges is how many changes are remembered one by one. Past it, a sweep is about as quick.
+	maxChanges = 16 << 10
 )
 
 // A Cache keeps the trees last asked for, so that a snapshot costs only as much as finding out
@@ -35,7 +35,7 @@ type Cache struct {
 	closed  bool
 }
 
-// A cached is a mirror and the right to use it.
+// A cached is a mirror in a Cache, with the lock that lets one caller at a time use it.
 type cached struct {
 	*mirror
 	users int // guarded by Cache.mu; being in Cache.trees counts as one
@@ -48,8 +48,8 @@ type cached struct {
 // taken is a finished snapshot, which also serves callers who were waiting before it began.
 type taken struct {
 	Snapshot
-	focus string
-	begun uint64
+	subdir string
+	begun  uint64
 }
 
 // NewCache returns a cache that learns of changes from notifications, if watch is set and they can
@@ -58,18 +58,11 @@ func NewCache(watch bool) *Cache { return &Cache{watch: watch, maxEntries: maxEn
 
 // Snapshot returns root, a path without links, with every change that was complete before the call.
 func (c *Cache) Snapshot(ctx context.Context, ws *workspace.Workspace, root string, opt Options) (Snapshot, error) {
-	if err := admit(ws, root); err != nil {
+	if err := checkInside(ws, root); err != nil {
 		return Snapshot{}, err
 	}
-	for _, t := range c.above(ws.Whole(), root, opt) {
-		if !c.retain(t) {
-			continue
-		}
-		snapshot, err := t.take(ctx, filepath.ToSlash(root)[len(t.prefix):])
-		c.release(t, err == nil)
-		if err == nil || ctx.Err() != nil {
-			return snapshot, err
-		}
+	if snapshot, err := c.fromAbove(ctx, ws, root, opt); !errors.Is(err, errNotMirrored) {
+		return snapshot, err
 	}
 	t := c.exactly(ws.Whole(), root, opt)
 	snapshot, err := t.take(ctx, "")
@@ -80,7 +73,38 @@ func (c *Cache) Snapshot(ctx context.Context, ws *workspace.Workspace, root stri
 	return snapshot, err
 }
 
-func (t *cached) take(ctx context.Context, focus string) (Snapshot, error) {
+// Borrow is Snapshot for a caller with so many roots that keeping them would evict all other trees.
+// It uses a tree that holds root if there is one, and otherwise walks.
+func (c *Cache) Borrow(ctx context.Context, ws *workspace.Workspace, root string, opt Options) (Snapshot, error) {
+	if err := checkInside(ws, root); err != nil {
+		return Snapshot{}, err
+	}
+	if snapshot, err := c.fromAbove(ctx, ws, root, opt); !errors.Is(err, errNotMirrored) {
+		return snapshot, err
+	}
+	return Walk(ctx, ws, root, opt)
+}
+
+// fromAbove takes the snapshot from a tree in which root is a subdirectory.
+func (c *Cache) fromAbove(ctx context.Context, ws *workspace.Workspace, root string, opt Options) (Snapshot, error) {
+	for _, t := range c.above(ws.Whole(), root, opt) {
+		if !c.retain(t) {
+			continue
+		}
+		snapshot, err := t.take(ctx, filepath.ToSlash(root)[len(t.prefix):])
+		c.release(t, err == nil)
+		if err == nil {
+			return snapshot, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return Snapshot{}, err
+		}
+	}
+	return Snapshot{}, errNotMirrored
+}
+
+// take waits until no other snapshot of the tree is being taken, and then takes one.
+func (t *cached) take(ctx context.Context, subdir string) (Snapshot, error) {
 	arrived := t.clock.Add(1)
 	select {
 	case t.turn <- struct{}{}:
@@ -88,13 +112,13 @@ func (t *cached) take(ctx context.Context, focus string) (Snapshot, error) {
 	case <-ctx.Done():
 		return Snapshot{}, ctx.Err()
 	}
-	if t.last.begun > arrived && t.last.focus == focus {
+	if t.last.begun > arrived && t.last.subdir == subdir {
 		return t.last.Snapshot, nil
 	}
 	begun := t.clock.Add(1)
-	snapshot, err := t.snapshot(ctx, focus)
+	snapshot, err := t.snapshot(ctx, subdir)
 	if err == nil {
-		t.last = taken{snapshot, focus, begun}
+		t.last = taken{snapshot, subdir, begun}
 	}
 	return snapshot, err
 }
@@ -154,9 +178,15 @@ func (c *Cache) release(t *cached, useful bool) {
 	}
 	c.unref(t)
 	c.mu.Unlock()
-	trees, entries := 0, int64(0)
+	trees, entries, spared := 0, int64(0), false
 	c.evict(func(t *cached) bool {
-		trees, entries = trees+1, entries+t.size.Load()
+		trees++
+		// A huge tree takes seconds to list again, so a search of a small one does not evict it.
+		if !spared && trees > 1 && t.size.Load() > c.maxEntries && entries <= c.maxEntries {
+			spared = true
+			return trees > maxTrees
+		}
+		entries += t.size.Load()
 		return trees > maxTrees || trees > 1 && entries > c.maxEntries
 	})
 }
@@ -176,11 +206,13 @@ func (c *Cache) evict(unwanted func(*cached) bool) {
 
 // unref frees a tree with its last user, and the watcher with the last tree.
 func (c *Cache) unref(t *cached) {
-	if t.users--; t.users > 0 {
+	t.users--
+	if t.users > 0 {
 		return
 	}
 	t.drop(t.root)
-	if c.live--; c.live == 0 {
+	c.live--
+	if c.live == 0 {
 		c.watcher.close()
 		c.watcher = nil
 	}

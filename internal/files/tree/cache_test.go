@@ -97,6 +97,10 @@ func TestCacheIsBounded(t *testing.T) {
 	if snap(t, cache, large); !slices.Equal(roots(), []string{large}) {
 		t.Errorf("kept %v, want only the large tree", roots())
 	}
+	if snap(t, cache, a); !slices.Equal(roots(), []string{a, large}) {
+		t.Errorf("kept %v, want the large tree to outlast a small one", roots())
+	}
+	snap(t, cache, large)
 	must.OK(t, os.RemoveAll(large))
 	if _, err := cache.Snapshot(t.Context(), nil, large, Options{}); err == nil || len(roots()) > 0 {
 		t.Errorf("a deleted tree gave %v, and %v is kept", err, roots())

@@ -2,9 +2,12 @@
 
 package tree
 
-import "os"
+import (
+	"context"
+	"os"
+)
 
-func (d dirHandle) list(into *listing, _ []byte) error {
+func (d dirHandle) list(_ context.Context, into *listing, _ []byte) error {
 	again, err := d.subdirectory(".")
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -29,7 +30,7 @@ const (
 )
 
 // list adds the names of a directory that was just opened.
-func (d dirHandle) list(into *listing, buffer []byte) error {
+func (d dirHandle) list(ctx context.Context, into *listing, buffer []byte) error {
 	for {
 		n, err := uninterrupted(func() (int, error) { return unix.Getdents(d.fd, buffer) })
 		if n <= 0 {
@@ -38,6 +39,10 @@ func (d dirHandle) list(into *listing, buffer []byte) error {
 		// ext4 marks its last record, which saves the call that would return nothing.
 		if next := into.addRecords(buffer[:n]); next == math.MaxInt64 {
 			return nil
+		}
+		// A deadline holds inside a huge directory too.
+		if len(into.names) > largeDirectory && ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 }

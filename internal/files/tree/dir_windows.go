@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,13 +88,14 @@ func (d dirHandle) open(name, path string) (*osfile.File, error) {
 func (d dirHandle) stamp() (osfile.Stamp, error) { return osfile.StampAt(d.path) }
 
 func (d dirHandle) lstat(name string) (info entryInfo, err error) {
-	if info.kind, err = d.kindOf(name); err == nil && info.kind == File {
+	info.kind, err = d.kindOf(name)
+	if err == nil && info.kind == File {
 		info.stamp, err = osfile.StampAt(filepath.Join(d.path, name))
 	}
 	return info, err
 }
 
-func (d dirHandle) list(into *listing, _ []byte) error {
+func (d dirHandle) list(_ context.Context, into *listing, _ []byte) error {
 	file, err := d.root.Open(".")
 	if err != nil {
 		return err

@@ -165,7 +165,7 @@ func (w *world) change() {
 	case 19:
 		do("mkfifo", func(path, _ string) error { return unix.Mkfifo(path, 0o644) }, w.name(), "")
 	case 20, 21:
-		do("write", put, w.pick(w.dir(), w.root, w.base+"/above")+w.pick("/.gitignore", "/.gitignore", "/.ignore"), w.rules())
+		do("write", put, w.pick(w.dir(), w.root, w.base+"/above")+w.pick("/.gitignore", "/.gitignore", "/.ignore", "/.rgignore"), w.rules())
 	case 22:
 		do("exclude", exclude, w.pick(w.dir(), w.root, w.base+"/above"), w.rules())
 	case 23:

@@ -108,6 +108,39 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 	}
 }
 
+func TestGitNeverHidesATrackedFile(t *testing.T) {
+	if !haveGit() {
+		t.Skip("git is not installed")
+	}
+	eachCache(t, func(t *testing.T, cache *Cache) {
+		root := makeTree(t, ".gitignore=*.log\nout/", "a.log", "b.log", "c.log", "out/.env", "out/.kept", "out/new", "out/sub/kept", "out/sub/new", "out/z/new")
+		runGit(t, root, "init", "-q", "--template=")
+		wantOutline(t, snap(t, cache, root), ".gitignore a.log! b.log! c.log! out/!")
+		runGit(t, root, "add", "-f", "a.log", "c.log", "out/.kept", "out/sub/kept")
+		write(t, root, ".ignore", "c.log")
+		wantOutline(t, snap(t, cache, root), ".gitignore .ignore a.log b.log! c.log! out/ out/.env! out/.kept out/new! out/sub/ out/sub/kept out/sub/new! out/z/!")
+		wantOutline(t, snap(t, cache, filepath.Join(root, "out")), ".env! .kept new sub/ sub/kept sub/new z/ z/new")
+		runGit(t, root, "rm", "-qr", "--cached", "a.log", "out")
+		wantOutline(t, snap(t, cache, root), ".gitignore .ignore a.log! b.log! c.log! out/!")
+	})
+}
+
+func TestGlobalExcludes(t *testing.T) {
+	eachCache(t, func(t *testing.T, cache *Cache) {
+		home, root := makeTree(t, "one=a\nb", "two=c"), makeTree(t, ".git/info/exclude=!b", "d/a", "d/b", "d/c")
+		t.Setenv("HOME", home)
+		t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "config"))
+		wantOutline(t, snap(t, cache, root), "d/ d/a d/b d/c")
+		write(t, home, "config", "[core]\nexcludesFile = ~/one")
+		wantOutline(t, snap(t, cache, root), "d/ d/a! d/b d/c")
+		write(t, root, ".git/config", "[core]\nexcludesFile = ~/two")
+		wantOutline(t, snap(t, cache, root), "d/ d/a d/b d/c!")
+		write(t, home, "two", "a")
+		wantOutline(t, walked(t, filepath.Join(root, "d")), "a! b c")
+		wantOutline(t, snap(t, cache, root), "d/ d/a! d/b d/c")
+	})
+}
+
 func TestLinkedWorkTreesAndSubmodules(t *testing.T) {
 	if !haveGit() {
 		t.Skip("git is not installed")

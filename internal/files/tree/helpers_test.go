@@ -18,6 +18,8 @@ import (
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
+func TestMain(m *testing.M) { must.RunIsolated(m) }
+
 func tempDir(t testing.TB) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must.OK(t, err)

@@ -16,7 +16,7 @@ type link struct {
 
 func (l *link) current() bool {
 	return l.round > 0 && !slices.ContainsFunc(l.via, func(n *node) bool {
-		return n.reshaped > l.round || n.dropped || n.marked()
+		return n.namesChanged > l.round || n.dropped || n.marked()
 	})
 }
 
@@ -47,7 +47,7 @@ func (m *mirror) followLinks(ctx context.Context, top *node) error {
 func (m *mirror) follow(n *node, name string, l *link) string {
 	l.round, l.via = m.round, l.via[:0]
 	return m.ws.Follow(filepath.FromSlash(n.path), name, func(path string) {
-		if dir := m.holderOf(filepath.ToSlash(path)); dir != nil && dir.watch != 0 && !dir.marked() {
+		if dir := m.parentOf(filepath.ToSlash(path)); dir != nil && dir.watch != 0 && !dir.marked() {
 			l.via = append(l.via, dir)
 		} else {
 			l.round = 0
@@ -55,8 +55,8 @@ func (m *mirror) follow(n *node, name string, l *link) string {
 	})
 }
 
-// holderOf returns the node of the directory that holds path, or nil.
-func (m *mirror) holderOf(path string) *node {
+// parentOf returns the node of the directory that holds path, or nil.
+func (m *mirror) parentOf(path string) *node {
 	rest, ok := strings.CutPrefix(path, m.prefix)
 	if !ok {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/base/memory"
 	"github.com/rapidread/rapidread/internal/files/ignore"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/workspace"
@@ -33,25 +34,37 @@ type mirror struct {
 	rootIgnored bool
 	size        atomic.Int64 // in entries, with nodeEntries for each node below the root
 
-	mu          sync.Mutex     // guards these during visits
-	volatile    map[*node]bool // nodes that notifications don't fully cover
-	linked      map[*node]bool // nodes that hold symbolic links
-	newlyShared map[osfile.ID]bool
+	mu           sync.Mutex     // guards these during visits
+	rechecked    map[*node]bool // nodes that each snapshot checks, as notifications don't cover them
+	linked       map[*node]bool // nodes that hold symbolic links
+	newHardLinks map[osfile.ID]bool
 }
 
 func newMirror(ws *workspace.Workspace, dir string, opt Options, w *watcher) *mirror {
 	path := filepath.ToSlash(dir)
 	m := &mirror{
 		ws: ws, dir: dir, prefix: strings.TrimSuffix(path, "/") + "/", opt: opt, watcher: w,
-		volatile: map[*node]bool{}, linked: map[*node]bool{}, newlyShared: map[osfile.ID]bool{},
+		rechecked: map[*node]bool{}, linked: map[*node]bool{}, newHardLinks: map[osfile.ID]bool{},
 	}
 	m.root = &node{mirror: m, path: path, stale: true}
+	if opt.lifted {
+		m.inherited = ignore.Lifted()
+	}
 	return m
 }
 
-// snapshot updates the directory at focus, a slash-separated path below the root, and no more of
+// entryBytes is the memory that one entry takes, with its name and what an index knows of it.
+const entryBytes = 200
+
+// resize records a change in the number of entries.
+func (m *mirror) resize(entries int64) {
+	m.size.Add(entries)
+	memory.Hold(entries * entryBytes)
+}
+
+// snapshot updates the directory at subdir, a slash-separated path below the root, and no more of
 // the rest than leads there.
-func (m *mirror) snapshot(ctx context.Context, focus string) (Snapshot, error) {
+func (m *mirror) snapshot(ctx context.Context, subdir string) (Snapshot, error) {
 	base, err := openBase(m.ws, m.dir)
 	if err != nil {
 		return Snapshot{}, err
@@ -59,11 +72,11 @@ func (m *mirror) snapshot(ctx context.Context, focus string) (Snapshot, error) {
 	defer base.close()
 	m.round++
 	m.mark(base)
-	top, ignored, err := m.descend(ctx, base, focus)
+	top, ignored, err := m.descend(ctx, base, subdir)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	for again := true; again; again = m.touchTwins() {
+	for again := true; again; again = m.touchHardLinks() {
 		if err := walk(ctx, base, top); err != nil {
 			return Snapshot{}, err
 		}
@@ -86,80 +99,83 @@ func (m *mirror) mark(base dirHandle) {
 	if stamp, err := base.stamp(); err != nil || stamp.ID != m.root.stamp.ID {
 		m.root.markStale()
 	}
-	for n := range m.volatile {
+	for n := range m.rechecked {
 		switch {
-		case n.watch == 0, n.level.Repository && ignore.ReadExclude(filepath.FromSlash(n.path), n.level.Exclude) != n.level.Exclude:
+		case n.watch == 0, n.level.Repository && m.opt.Rules.ReadRepository(filepath.FromSlash(n.path), n.level, n.level) != n.level:
 			n.markStale()
-		case len(n.restless) > 0:
-			n.touch(n.restless...)
+		case len(n.unwatchable) > 0:
+			n.touch(n.unwatchable...)
 		}
 	}
 	if m.opt.IncludeIgnored {
 		return
 	}
-	if ancestry := ignore.ReadAncestry(m.dir, m.ancestry); !slices.Equal(ancestry, m.ancestry) {
+	if ancestry := m.opt.Rules.ReadAncestry(m.dir, m.ancestry); m.ancestry == nil || !slices.Equal(ancestry, m.ancestry) {
 		m.ancestry = ancestry
-		m.inherited, m.rootIgnored = ancestry.Scope(m.dir)
+		m.inherited, m.rootIgnored = m.opt.Rules.Inherited(m.dir, ancestry)
 		m.root.markStale()
 	}
 }
 
-// descend visits the directories above focus. It returns focus's node, and whether that is in an
+// descend visits the directories above subdir. It returns subdir's node, and whether that is in an
 // ignored part of its parent's work tree.
-func (m *mirror) descend(ctx context.Context, base dirHandle, focus string) (n *node, ignored bool, err error) {
+func (m *mirror) descend(ctx context.Context, base dirHandle, subdir string) (n *node, ignored bool, err error) {
 	n, ignored = m.root, m.rootIgnored
-	if focus == "" {
+	if subdir == "" {
 		return n, ignored, nil
 	}
 	v := newVisitor(ctx, base)
 	defer v.release()
-	for name := range strings.SplitSeq(focus, "/") {
+	for name := range strings.SplitSeq(subdir, "/") {
 		if err := v.visit(n); err != nil {
 			return nil, false, err
 		}
 		ignored = ignored && !n.repository
-		if n = n.children[name]; n == nil {
+		// A directory that the rules match gets a tree of its own, in which they are lifted.
+		child := n.children[name]
+		if child == nil || n.scope.Matches(child.path) {
 			return nil, false, errNotMirrored
 		}
+		n = child
 	}
 	return n, ignored, nil
 }
 
-// touchTwins marks the older names of files that have gained a hard link, of which their own
+// touchHardLinks marks the older names of files that have gained a hard link, of which their own
 // directories are not notified. It reports whether there were any.
-func (m *mirror) touchTwins() (found bool) {
-	if len(m.newlyShared) == 0 {
+func (m *mirror) touchHardLinks() (found bool) {
+	if len(m.newHardLinks) == 0 {
 		return false
 	}
 	m.root.each(func(n *node) {
 		for i := range n.entries {
-			if entry := &n.entries[i]; m.newlyShared[entry.Stamp.ID] && n.watch != 0 && !n.isRestless(entry.Name) {
+			if entry := &n.entries[i]; m.newHardLinks[entry.Stamp.ID] && n.watch != 0 && !n.isUnwatchable(entry.Name) {
 				n.touch(entry.Name)
 				found = true
 			}
 		}
 	})
-	clear(m.newlyShared)
+	clear(m.newHardLinks)
 	return found
 }
 
-func (n *node) isRestless(name string) bool {
-	_, found := slices.BinarySearch(n.restless, name)
+func (n *node) isUnwatchable(name string) bool {
+	_, found := slices.BinarySearch(n.unwatchable, name)
 	return found
 }
 
 // register records what later snapshots must do for a node that was just visited.
-func (m *mirror) register(n *node, newlyShared []osfile.ID) {
-	volatile := len(n.restless) > 0 || n.level.Repository
+func (m *mirror) register(n *node, newHardLinks []osfile.ID) {
+	rechecked := len(n.unwatchable) > 0 || n.level.Repository
 	if n.watch == 0 { // staleness is inherited, so the topmost unwatched node stands for the rest
-		volatile = n.parent == nil || n.parent.watch != 0
+		rechecked = n.parent == nil || n.parent.watch != 0
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	setMember(m.volatile, n, volatile)
+	setMember(m.rechecked, n, rechecked)
 	setMember(m.linked, n, len(n.links) > 0)
-	for _, id := range newlyShared {
-		m.newlyShared[id] = true
+	for _, id := range newHardLinks {
+		m.newHardLinks[id] = true
 	}
 }
 
@@ -178,8 +194,11 @@ func (m *mirror) drop(top *node) {
 	top.each(func(n *node) {
 		n.dropped = true
 		m.watcher.remove(n)
-		m.size.Add(-int64(len(n.entries) + nodeEntries))
-		delete(m.volatile, n)
+		m.resize(-int64(len(n.entries)))
+		if n.parent != nil {
+			m.resize(-nodeEntries)
+		}
+		delete(m.rechecked, n)
 		delete(m.linked, n)
 	})
 }

@@ -18,7 +18,7 @@ func naiveWalk(root string, opt Options) (Snapshot, error) {
 	var scope ignore.Scope
 	var ignored bool
 	if !opt.IncludeIgnored {
-		scope, ignored = ignore.ReadAncestry(root, nil).Scope(root)
+		scope, ignored = opt.Rules.Inherited(root, opt.Rules.ReadAncestry(root, nil))
 	}
 	return Snapshot{Root: root, Dir: naiveDir(root, scope, opt), rootIgnored: ignored && !exists(filepath.Join(root, ".git"))}, nil
 }
@@ -72,7 +72,7 @@ func naiveLevel(dir string) ignore.Level {
 	}
 	return ignore.Level{
 		Repository: exists(filepath.Join(dir, ".git")),
-		Exclude:    read(".git/info/exclude"), Git: read(".gitignore"), Plain: read(".ignore"),
+		Exclude:    read(".git/info/exclude"), Git: read(".gitignore"), Plain: read(".ignore"), Ripgrep: read(".rgignore"),
 	}
 }
 

@@ -23,17 +23,18 @@ type node struct {
 
 	stamp   osfile.Stamp // of the directory when it was listed
 	local   bool         // see dirHandle.local
-	settled bool         // any change of names since then must have changed stamp
+	settled bool         // stamp was old enough that any change of names since must have changed it
 
 	repository bool // it holds a .git
 	level      ignore.Level
 	scope      ignore.Scope
 
-	watch    int32    // 0 if none; see watcher for its locking
-	restless []string // sorted names of files that can change without a notification here
-	links    map[string]*link
-	reshaped uint64 // the last round in which a path through here may have changed its meaning
+	watch        int32    // 0 if none; see watcher for its locking
+	unwatchable  []string // sorted names of files that can change without a notification here
+	links        map[string]*link
+	namesChanged uint64 // the last round in which a name here came, went or changed its kind
 
+	closed  []string // sorted; see touchClosed
 	stale   bool     // everything here and below must be examined
 	touched []string // these names must be
 	queued  bool     // it is in parent.waiting
@@ -78,13 +79,22 @@ func (n *node) markStale() {
 
 func (n *node) touch(names ...string) {
 	// Marks pile up while only another part of the tree is asked for.
-	if len(n.touched) > len(n.entries)+maxNoted {
+	if len(n.touched) > len(n.entries)+maxChanges {
 		n.markStale()
 	}
 	if !n.stale {
 		n.touched = append(n.touched, names...)
 	}
 	n.enqueue()
+}
+
+// touchClosed marks a file that was open for writing and is now closed, though no write was
+// announced. Writes through a memory mapping never are.
+func (n *node) touchClosed(name string) {
+	if i, known := slices.BinarySearch(n.closed, name); !known {
+		n.closed = slices.Insert(n.closed, i, name)
+	}
+	n.touch(name)
 }
 
 func (n *node) marked() bool { return n.stale || len(n.touched) > 0 }
@@ -110,7 +120,7 @@ func (n *node) publish() {
 	clear(n.waiting)
 	n.waiting = n.waiting[:0]
 	if n.dir == nil || n.dir.Unreadable != n.unreadable || n.edited && !slices.Equal(n.entries, n.dir.Entries) {
-		n.dir = &Dir{Entries: n.entries, Unreadable: n.unreadable}
+		n.dir = NewDir(n.entries, n.unreadable)
 	}
 	n.entries, n.edited = n.dir.Entries, false
 }

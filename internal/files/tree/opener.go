@@ -24,8 +24,8 @@ func vanished(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
 }
 
-// A cursor holds one directory open below a base, however deep the tree, and follows no link.
-type cursor struct {
+// A dirCursor holds one directory open below a base, however deep the tree, and follows no link.
+type dirCursor struct {
 	base dirHandle
 	dir  dirHandle
 	rel  string
@@ -33,7 +33,7 @@ type cursor struct {
 }
 
 // moveTo opens rel anew. A chain of directories takes one step each.
-func (c *cursor) moveTo(rel string) (dirHandle, error) {
+func (c *dirCursor) moveTo(rel string) (dirHandle, error) {
 	from, rest := c.base, rel
 	if c.held && len(rel) > len(c.rel) && rel[len(c.rel)] == '/' && rel[:len(c.rel)] == c.rel {
 		from, rest = c.dir, rel[len(c.rel)+1:]
@@ -47,7 +47,7 @@ func (c *cursor) moveTo(rel string) (dirHandle, error) {
 	return dir, err
 }
 
-func (c *cursor) leave() {
+func (c *dirCursor) leave() {
 	if c.held {
 		c.dir.close()
 		c.held = false
@@ -71,10 +71,10 @@ func (d dirHandle) descendStepwise(rel string) (dirHandle, error) {
 // follows a link, and is for one goroutine at a time. It holds directories open wherever they are
 // moved, so it should not outlast the search that it serves.
 type Opener struct {
-	ws     *workspace.Workspace
-	root   string
-	cursor cursor
-	prefix string // the path of the cursor's directory, ending in a separator
+	ws        *workspace.Workspace
+	root      string
+	dirCursor dirCursor
+	prefix    string // the path of the dirCursor's directory, ending in a separator
 }
 
 // NewOpener opens root, a path without links.
@@ -83,7 +83,7 @@ func NewOpener(ws *workspace.Workspace, root string) (*Opener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Opener{ws: ws, root: root, cursor: cursor{base: base}}, nil
+	return &Opener{ws: ws, root: root, dirCursor: dirCursor{base: base}}, nil
 }
 
 // Open opens the regular file name in dir, which is slash-separated below the root, or "" for the
@@ -92,13 +92,13 @@ func (o *Opener) Open(dir, name string) (*osfile.File, error) {
 	if !plainName(name) {
 		return nil, notBelow(o.root, dir+"/"+name)
 	}
-	if !o.cursor.held || o.cursor.rel != dir {
+	if !o.dirCursor.held || o.dirCursor.rel != dir {
 		if err := o.enter(dir); err != nil {
 			return nil, err
 		}
 	}
 	path := o.prefix + name
-	file, err := o.cursor.dir.open(name, path)
+	file, err := o.dirCursor.dir.open(name, path)
 	return file, explain(path, err)
 }
 
@@ -109,19 +109,19 @@ func (o *Opener) enter(dir string) error {
 		}
 	}
 	path := filepath.Join(o.root, dir)
-	if err := admit(o.ws, path); err != nil {
+	if err := checkInside(o.ws, path); err != nil {
 		return err
 	}
 	const separator = string(filepath.Separator)
 	o.prefix = strings.TrimSuffix(path, separator) + separator
-	_, err := o.cursor.moveTo(dir)
+	_, err := o.dirCursor.moveTo(dir)
 	return explain(path, err)
 }
 
 // Close releases the directories. Files that were opened stay open.
 func (o *Opener) Close() {
-	o.cursor.leave()
-	o.cursor.base.close()
+	o.dirCursor.leave()
+	o.dirCursor.base.close()
 }
 
 func plainName(name string) bool {

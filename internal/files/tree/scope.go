@@ -4,38 +4,42 @@ import (
 	"context"
 	"iter"
 	"path"
+
+	"github.com/rapidread/rapidread/internal/files/ignore"
 )
 
 // A Taker takes a snapshot of root: by a walk, or through a Cache.
 type Taker func(ctx context.Context, root string, opt Options) (Snapshot, error)
 
 // Scope returns the snapshot that a search of root works on. If ignore rules would leave it
-// nothing, they are not applied, and lifted says so.
+// nothing, they are lifted for all but hidden files, and lifted says so.
 func (take Taker) Scope(ctx context.Context, root string, opt Options) (s Snapshot, lifted bool, err error) {
-	if s, err = take(ctx, root, opt); err != nil {
+	s, err = take(ctx, root, opt)
+	if err != nil || opt.Rules.Strict {
 		return s, false, err
 	}
-	if visible, ignored := s.Dir.survey(); visible || !ignored {
+	if visible, liftable := s.Dir.survey(); visible || !liftable {
 		return s, s.rootIgnored, nil
 	}
-	s, err = take(ctx, root, Options{IncludeIgnored: true})
+	s, err = take(ctx, root, Options{IncludeIgnored: true, Filter: opt.Filter, lifted: true})
 	return s, true, err
 }
 
-// survey stops at the first visible file. Those that only keep a directory in git don't count.
-func (d *Dir) survey() (visible, ignored bool) {
+// survey reports whether there is a file to search, and if not, whether lifting the rules could
+// bring one. Files that only keep a directory in git don't count.
+func (d *Dir) survey() (visible, liftable bool) {
 	for i := 0; i < len(d.Entries) && !visible; i++ {
 		switch e := &d.Entries[i]; {
 		case e.Ignored:
-			ignored = true
+			liftable = liftable || !ignore.StaysIgnored(e.Name)
 		case e.Dir != nil:
-			visibleBelow, ignoredBelow := e.Dir.survey()
-			visible, ignored = visibleBelow, ignored || ignoredBelow
-		case e.Kind == File:
-			visible = e.Name != ".gitignore" && e.Name != ".ignore" && e.Name != ".gitkeep" && e.Name != ".keep"
+			visibleBelow, liftableBelow := e.Dir.survey()
+			visible, liftable = visibleBelow, liftable || liftableBelow
+		case e.Kind == File, e.Pruned:
+			visible = !ignore.Placeholder(e.Name)
 		}
 	}
-	return visible, ignored
+	return visible, liftable
 }
 
 // Dirs yields each directory that is not ignored, with its slash-separated path below the root.

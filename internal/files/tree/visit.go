@@ -9,25 +9,29 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/base/memory"
 	"github.com/rapidread/rapidread/internal/files/ignore"
 )
 
-// pollEvery is how many names are examined between looks at the context: a millisecond's worth.
+// pollEvery is how many names are examined between checks of the context: a millisecond's worth.
 const pollEvery = 512
+
+// largeDirectory is the number of entries past which a visitor's scratch space matters.
+const largeDirectory = 16 << 10
 
 // A visitor brings nodes up to date, one at a time. It finds out all it needs before it changes a
 // node, so a visit that is cancelled leaves no trace.
 type visitor struct {
-	ctx    context.Context
-	cursor cursor
-	buffer []byte // for the system's directory records
+	ctx       context.Context
+	dirCursor dirCursor
+	buffer    []byte // for the system's directory records
 
 	// What the visit under way has found.
-	listing            // the names to examine
-	found      []Entry // those of them that exist
-	restless   []string
-	repository bool
-	merged     []Entry
+	listing             // the names to examine
+	found       []Entry // those of them that exist
+	unwatchable []string
+	repository  bool
+	merged      []Entry
 }
 
 // A listing holds names in one directory.
@@ -39,7 +43,8 @@ type listing struct {
 func (l *listing) reset() { l.names, l.dirs = l.names[:0], l.dirs[:0] }
 
 func (l *listing) add(name string, isDir bool) {
-	if l.names = append(l.names, name); isDir {
+	l.names = append(l.names, name)
+	if isDir {
 		l.dirs = append(l.dirs, name)
 	}
 }
@@ -55,14 +60,16 @@ var visitors = sync.Pool{New: func() any { return &visitor{buffer: make([]byte, 
 
 func newVisitor(ctx context.Context, base dirHandle) *visitor {
 	v := visitors.Get().(*visitor)
-	v.ctx, v.cursor = ctx, cursor{base: base}
+	v.ctx, v.dirCursor = ctx, dirCursor{base: base}
 	return v
 }
 
 func (v *visitor) release() {
-	v.cursor.leave()
+	v.dirCursor.leave()
 	v.ctx = nil
-	visitors.Put(v)
+	if cap(v.names) <= largeDirectory && cap(v.merged) <= largeDirectory {
+		visitors.Put(v)
+	}
 }
 
 // visit clears n's marks and marks its children as need be. It fails only if the context ended.
@@ -70,7 +77,7 @@ func (v *visitor) visit(n *node) error {
 	if err := v.ctx.Err(); err != nil || !n.marked() {
 		return err
 	}
-	dir, err := v.cursor.moveTo(n.rel())
+	dir, err := v.dirCursor.moveTo(n.rel())
 	if err == nil && !n.stale {
 		err = v.visitTouched(n, dir)
 	}
@@ -81,7 +88,7 @@ func (v *visitor) visit(n *node) error {
 		if v.ctx.Err() != nil {
 			return v.ctx.Err()
 		}
-		v.giveUp(n, err)
+		v.markUnreadable(n, err)
 	}
 	return nil
 }
@@ -122,8 +129,9 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 	if !n.local {
 		n.mirror.watcher.remove(n)
 	} else if n.mirror.watcher.add(n, dir) {
-		// Look only now, so that no change falls between the look and the watch.
-		if stamp, err = dir.stamp(); err != nil {
+		// Take the stamp again, so that no change falls between it and the start of the watch.
+		stamp, err = dir.stamp()
+		if err != nil {
 			return err
 		}
 	}
@@ -132,6 +140,11 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 	n.stamp = stamp
 	if err := v.list(n, dir); err != nil {
 		return err
+	}
+	if len(v.names) > largeDirectory {
+		scratch := int64(len(v.names)) * entryBytes
+		memory.Hold(scratch)
+		defer memory.Hold(-scratch)
 	}
 	if err := v.examine(n, dir); err != nil {
 		return err
@@ -153,17 +166,19 @@ func (v *visitor) list(n *node, dir dirHandle) error {
 		}
 		return nil
 	}
-	err := dir.list(&v.listing, v.buffer)
+	if err := dir.list(v.ctx, &v.listing, v.buffer); err != nil {
+		return err
+	}
 	if !n.local { // a server's listing may be cached, and its types out of date
 		v.dirs = v.dirs[:0]
 	}
 	v.sort()
-	return err
+	return nil
 }
 
 // examine looks at each of v.names.
 func (v *visitor) examine(n *node, dir dirHandle) error {
-	v.found, v.restless = v.found[:0], v.restless[:0]
+	v.found, v.unwatchable = slices.Grow(v.found[:0], len(v.names)), v.unwatchable[:0]
 	dirs := v.dirs
 	for i, name := range v.names {
 		if i%pollEvery == pollEvery-1 && v.ctx.Err() != nil {
@@ -185,7 +200,7 @@ func (v *visitor) examine(n *node, dir dirHandle) error {
 		}
 		v.found = append(v.found, Entry{Name: name, Kind: info.kind, Stamp: info.stamp, Unreadable: err != nil})
 		if n.watch != 0 && info.kind == File && (err != nil || info.hardLinked || n.mirror.watcher.mounted(dir, name)) {
-			v.restless = append(v.restless, name)
+			v.unwatchable = append(v.unwatchable, name)
 		}
 	}
 	return nil
@@ -215,25 +230,29 @@ func (v *visitor) readLevel(n *node, dir dirHandle, level ignore.Level) ignore.L
 		}
 		if file, err := dir.open(name, n.pathOf(name)); err == nil {
 			*rules = ignore.Read(file, previous)
-		} else if n.watch != 0 { // nothing will announce that descriptors are to be had again
-			v.restless = append(v.restless, name)
+		} else if n.watch != 0 { // perhaps out of descriptors, the end of which no notification tells
+			v.unwatchable = append(v.unwatchable, name)
 		}
 	}
-	if v.repository || n.inherited().InWorkTree() {
+	rules := n.mirror.opt.Rules
+	if !rules.NoGit && (v.repository || n.inherited().InWorkTree()) {
 		read(ignore.GitFile, &level.Git, n.level.Git)
 	}
-	read(ignore.PlainFile, &level.Plain, n.level.Plain)
+	if !rules.NoDot {
+		read(ignore.PlainFile, &level.Plain, n.level.Plain)
+		read(ignore.RipgrepFile, &level.Ripgrep, n.level.Ripgrep)
+	}
 	if v.repository && !level.Repository {
-		level.Repository, level.Exclude = true, ignore.ReadExclude(filepath.FromSlash(n.path), n.level.Exclude)
+		level = rules.ReadRepository(filepath.FromSlash(n.path), level, n.level)
 	}
 	return level
 }
 
-// giveUp empties a directory that could not be read. Left unwatched, it is tried again each time.
-func (v *visitor) giveUp(n *node, cause error) {
+// markUnreadable empties a directory that could not be read. Left unwatched, it is tried again each time.
+func (v *visitor) markUnreadable(n *node, cause error) {
 	n.mirror.watcher.remove(n)
 	n.stale, n.settled, n.level = true, false, ignore.Level{}
 	n.unreadable = !vanished(cause)
-	v.found, v.restless, v.repository = v.found[:0], v.restless[:0], false
+	v.found, v.unwatchable, v.repository = v.found[:0], v.unwatchable[:0], false
 	v.commit(n)
 }

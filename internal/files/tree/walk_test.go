@@ -24,6 +24,8 @@ func TestWhatAWalkSelects(t *testing.T) {
 			".gitignore a.log! d/ d/.gitignore d/a.log! d/b.log"},
 		{".gitignore over the exclude file", ".git/info/exclude=f\ng .gitignore=!g f g", "", ".gitignore f! g"},
 		{".ignore over a nearer .gitignore", ".git/x .ignore=!f d/.gitignore=f\ng d/f d/g", "", ".ignore d/ d/.gitignore d/f d/g!"},
+		{".rgignore over a nearer .ignore", ".rgignore=!f\nh d/.ignore=f\ng d/f d/g d/h", "", ".rgignore d/ d/.ignore d/f d/g! d/h!"},
+		{"hidden files in an ignored root", ".git/x .gitignore=out out/.env out/.ssh/key out/d/.env out/f", "out", "IGNORED .env! .ssh/! d/ d/.env! f"},
 		{"an inner repository has its own rules", ".git/x .gitignore=f .ignore=g in/.git/x in/f in/g", "",
 			".gitignore .ignore in/ in/f in/g!"},
 		{"a repository below a plain directory", ".gitignore=g in/.git/x in/.gitignore=f in/f in/g", "",
@@ -47,6 +49,29 @@ func TestIncludeIgnored(t *testing.T) {
 	s, err := Walk(t.Context(), nil, makeTree(t, ".git/x", ".gitignore=out", ".ignore=f", "out/f"), Options{IncludeIgnored: true})
 	must.OK(t, err)
 	wantOutline(t, s, ".gitignore .ignore out/ out/f")
+}
+
+func TestLiftedRulesRevealNoHiddenFile(t *testing.T) {
+	for _, c := range []struct {
+		files, want string
+		lifted      bool
+	}{
+		{".git/x .gitignore=.env .env", ".env! .gitignore", false},
+		{".git/x .gitignore=.env\n*.log .env a.log", ".env! .gitignore a.log", true},
+		{".ignore=* .aws/credentials out/.env out/f", ".aws/! .ignore out/ out/.env! out/f", true},
+		{".git/x .gitignore=*.log .env a.log", ".env .gitignore a.log!", false},
+	} {
+		eachCache(t, func(t *testing.T, cache *Cache) {
+			take := Taker(func(ctx context.Context, root string, opt Options) (Snapshot, error) {
+				return cache.Snapshot(ctx, nil, root, opt)
+			})
+			s, lifted, err := take.Scope(t.Context(), makeTree(t, strings.Split(c.files, " ")...), Options{})
+			must.OK(t, err)
+			if wantOutline(t, s, c.want); lifted != c.lifted {
+				t.Errorf("%s: lifted = %t", c.files, lifted)
+			}
+		})
+	}
 }
 
 func TestWalksStayInTheWorkspace(t *testing.T) {

@@ -40,7 +40,7 @@ type watcher struct {
 
 // An inbox holds the events that a mirror has yet to act on, each once.
 type inbox struct {
-	changes map[change]struct{}
+	changes map[change]uint32 // the union of the events' masks
 	lost    bool
 }
 
@@ -171,18 +171,20 @@ func (w *watcher) deliver(m *mirror) {
 	if box.lost {
 		m.root.markStale()
 	}
-	for c := range box.changes {
+	for c, mask := range box.changes {
 		switch {
 		case c.node.dropped:
 		case c.name == "":
 			c.node.markStale()
+		case mask == unix.IN_CLOSE_WRITE:
+			c.node.touchClosed(c.name)
 		default:
 			c.node.touch(c.name)
 		}
 	}
 }
 
-// drain reads what is queued now and no more, so that a tireless writer cannot hold it up.
+// drain reads what is queued now and no more, so that a busy writer cannot hold it up.
 func (w *watcher) drain() {
 	polled := []unix.PollFd{{Fd: int32(w.fd), Events: unix.POLLIN}, {Fd: int32(w.mounts.fd), Events: unix.POLLPRI}}
 	if _, err := uninterrupted(func() (int, error) { return unix.Poll(polled, 0) }); err != nil || polled[1].Revents != 0 {
@@ -195,7 +197,8 @@ func (w *watcher) drain() {
 	queued, err := unix.IoctlGetUint32(w.fd, unix.TIOCINQ)
 	for left := int(queued); err == nil && left > 0; {
 		var n int
-		if n, err = uninterrupted(func() (int, error) { return unix.Read(w.fd, w.buffer) }); err == nil {
+		n, err = uninterrupted(func() (int, error) { return unix.Read(w.fd, w.buffer) })
+		if err == nil {
 			w.dispatch(w.buffer[:n])
 			left -= n
 		}
@@ -205,7 +208,7 @@ func (w *watcher) drain() {
 	}
 }
 
-// dispatch files events, each a watch, mask, cookie and name length, then the padded name.
+// dispatch puts events in the inboxes. Each is a watch, mask, cookie and name length, then the padded name.
 func (w *watcher) dispatch(events []byte) {
 	for len(events) > 0 {
 		watch, mask := int32(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])
@@ -216,7 +219,7 @@ func (w *watcher) dispatch(events []byte) {
 			w.loseAll()
 		}
 		for _, n := range w.nodes[watch] {
-			w.inboxes[n.mirror].note(change{n, name})
+			w.inboxes[n.mirror].note(change{n, name}, mask)
 		}
 	}
 }
@@ -228,14 +231,14 @@ func (w *watcher) loseAll() {
 }
 
 // note does nothing for the nil inbox of a mirror that is being dropped.
-func (b *inbox) note(c change) {
+func (b *inbox) note(c change, mask uint32) {
 	switch {
 	case b == nil || b.lost:
-	case len(b.changes) >= maxNoted:
+	case len(b.changes) >= maxChanges:
 		*b = inbox{lost: true}
 	case b.changes == nil:
-		b.changes = map[change]struct{}{c: {}}
+		b.changes = map[change]uint32{c: mask}
 	default:
-		b.changes[c] = struct{}{}
+		b.changes[c] |= mask
 	}
 }

@@ -79,8 +79,8 @@ func TestSnapshotsAfterOverflow(t *testing.T) {
 
 func TestTooManyChangesToNote(t *testing.T) {
 	var box inbox
-	for i := range maxNoted + 1 {
-		box.note(change{name: strconv.Itoa(i)})
+	for i := range maxChanges + 1 {
+		box.note(change{name: strconv.Itoa(i)}, unix.IN_MODIFY)
 	}
 	if !box.lost || len(box.changes) != 0 {
 		t.Fatalf("lost = %t with %d changes held, want a sweep and none", box.lost, len(box.changes))
@@ -104,6 +104,30 @@ func TestWatchedSnapshotLooksOnlyAtChanges(t *testing.T) {
 	})
 	if got := strings.Join(marks, "; "); got != "a/b false [f]" {
 		t.Fatalf("marked: %s", got)
+	}
+}
+
+// A second write to a page that is still dirty changes no timestamp, and is never announced.
+func TestWriteThroughAMappingIsSeenOnceTheFileIsClosed(t *testing.T) {
+	root, cache := makeTree(t, "a/mapped=old text", "a/plain=old text"), newCache(t, true)
+	file := must.Get(os.OpenFile(root+"/a/mapped", os.O_RDWR, 0))
+	mapped := must.Get(unix.Mmap(int(file.Fd()), 0, 8, unix.PROT_WRITE, unix.MAP_SHARED))
+	copy(mapped, "mid")
+	needWatches(t, cache, root)
+	copy(mapped, "new")
+	must.OK(t, unix.Munmap(mapped))
+	must.OK(t, file.Close())
+	write(t, root, "a/plain", "new text")
+	for range 2 {
+		top := snap(t, cache, root).Dir
+		if files := top.Entries[0].Dir.Entries; !top.HasUnverified || !files[0].Unverified || files[1].Unverified {
+			t.Fatalf("want the mapped file alone to be unverified: %+v", files)
+		}
+		must.OK(t, os.Chmod(root+"/a", 0o755)) // which has it listed again
+	}
+	write(t, root, "a/mapped", "written as usual")
+	if snap(t, cache, root).Dir.HasUnverified {
+		t.Error("the file is still unverified under a new stamp")
 	}
 }
 

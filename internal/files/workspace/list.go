@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -23,9 +25,15 @@ type Listed struct {
 	Modified   time.Time
 }
 
-// List returns the first limit entries of a directory whose names sort after after, in memory
-// proportional to limit.
-func (w *Workspace) List(t Target, after string, limit int) (entries []Listed, more bool, err error) {
+// A Page chooses which entries of a directory List returns.
+type Page struct {
+	After string                 // only names that sort after this one
+	Keep  func(name string) bool // if set, only the names that it accepts
+	Limit int
+}
+
+// List returns one page of a directory, in memory proportional to the page's limit.
+func (w *Workspace) List(ctx context.Context, t Target, page Page) (entries []Listed, more bool, err error) {
 	if !t.IsDir {
 		return nil, false, fault.New(fault.NotFile, "%s is not a directory; read it, or list the directory that holds it", t.Abs)
 	}
@@ -34,30 +42,36 @@ func (w *Workspace) List(t Target, after string, limit int) (entries []Listed, m
 		return nil, false, err
 	}
 	defer dir.Close()
-	found, err := w.firstEntries(dir, t.Real, after, limit+1)
+	found, err := w.firstEntries(ctx, dir, t.Real, page)
 	if err != nil {
-		return nil, false, fault.FromOS(t.Abs, err)
+		return nil, false, cmp.Or(ctx.Err(), fault.FromOS(t.Abs, err))
 	}
-	for _, entry := range found[:min(limit, len(found))] {
+	for _, entry := range found[:min(page.Limit, len(found))] {
 		size, modified, err := measure(dir, entry)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // one deleted just now is listed bare
 			return nil, false, fault.FromOS(t.Abs, err)
 		}
 		entries = append(entries, Listed{entry.Name(), typeName(entry.Type()), size, modified})
 	}
-	return entries, len(found) > limit, nil
+	return entries, len(found) > page.Limit, nil
 }
 
-func (w *Workspace) firstEntries(dir *os.File, path, after string, limit int) ([]fs.DirEntry, error) {
+// firstEntries returns the page, and one entry more if there is one.
+func (w *Workspace) firstEntries(ctx context.Context, dir *os.File, path string, page Page) ([]fs.DirEntry, error) {
 	var found []fs.DirEntry
+	limit := page.Limit + 1
 	for {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		batch, err := dir.ReadDir(listBatch)
 		done := errors.Is(err, io.EOF)
 		if err != nil && !done {
 			return nil, err
 		}
 		for _, entry := range batch {
-			if entry.Name() > after && (!entry.IsDir() || !w.hides(filepath.Join(path, entry.Name()))) {
+			wanted := entry.Name() > page.After && (page.Keep == nil || page.Keep(entry.Name()))
+			if wanted && (!entry.IsDir() || !w.hides(filepath.Join(path, entry.Name()))) {
 				found = append(found, entry)
 			}
 		}

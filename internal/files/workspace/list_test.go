@@ -13,7 +13,7 @@ func testList(t *testing.T) {
 	w := startIn(t, makeTree(t, "b.log", "Z/", ".hidden", ".rr-index/f", "state/", "link -> ../gone"), Config{Hidden: []string{"state"}})
 	target, err := w.Resolve(".")
 	must.OK(t, err)
-	entries, more, err := w.List(target, "", 4)
+	entries, more, err := w.List(t.Context(), target, Page{Limit: 4})
 	must.OK(t, err)
 	var got []string
 	for _, e := range entries {
@@ -26,7 +26,7 @@ func testList(t *testing.T) {
 	}
 	target, err = w.Resolve("b.log")
 	must.OK(t, err)
-	if _, _, err := w.List(target, "", 4); fault.HintOf(err) != fault.NotFile {
+	if _, _, err := w.List(t.Context(), target, Page{Limit: 4}); fault.HintOf(err) != fault.NotFile {
 		t.Errorf("got %v", err)
 	}
 }
@@ -43,7 +43,7 @@ func TestPagesOfAListJoinToTheDirectory(t *testing.T) {
 	must.OK(t, err)
 	for after, more := "", true; more; after = got[len(got)-1] {
 		var entries []Listed
-		entries, more, err = w.List(target, after, 100)
+		entries, more, err = w.List(t.Context(), target, Page{After: after, Limit: 100})
 		if must.OK(t, err); len(entries) != 100 {
 			t.Fatalf("after %q, got %d entries", after, len(entries))
 		}

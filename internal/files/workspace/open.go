@@ -35,7 +35,7 @@ func (w *Workspace) guess(path string) (Target, bool) {
 	if err != nil || strings.Contains(path, "..") || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.") {
 		return Target{}, false
 	}
-	t := Target{Abs: Absolute(bases[0].abs, path), Real: Absolute(bases[0].real, path)}
+	t := Target{Abs: w.Escape("", Absolute(bases[0].abs, path)), Real: Absolute(bases[0].real, path)}
 	return t, w.Contains(t.Real)
 }
 
@@ -85,7 +85,7 @@ func (w *Workspace) OpenDir(resolved string) (*os.File, error) {
 
 // openInRoot opens a contained path through an os.Root, which lets no link out of that root.
 func (w *Workspace) openInRoot(resolved string, flags int) (*os.File, error) {
-	dir := w.roots[slices.IndexFunc(w.roots, func(root place) bool { return Within(root.real, resolved) })].real
+	dir := w.roots[slices.IndexFunc(w.roots, func(root location) bool { return Within(root.real, resolved) })].real
 	root, err := os.OpenRoot(dir + separator + ".") // with the dot, a FIFO in its place fails at once
 	if err != nil {
 		return nil, fault.FromOS(resolved, err)

@@ -19,7 +19,7 @@ func maxPathBytes() int {
 
 // A Target is a path that exists and may be served.
 type Target struct {
-	Abs   string // the caller's spelling made absolute
+	Abs   string // the caller's spelling made absolute, and escaped as in a result
 	Real  string // without links
 	IsDir bool
 }
@@ -43,7 +43,7 @@ func (w *Workspace) Resolve(path string) (Target, error) {
 			if strings.Contains(path, "..") && w.trace("", abs, nil).real != end.real {
 				abs = end.real // ".." after a link: the tidied spelling would name another file
 			}
-			return Target{Abs: abs, Real: end.real, IsDir: end.isDir}, nil
+			return Target{Abs: w.Escape("", abs), Real: end.real, IsDir: end.isDir}, nil
 		case errors.Is(end.err, errLinkLoop), errors.Is(end.err, syscall.ENAMETOOLONG):
 			return Target{}, fault.New(fault.Missing, "file not found: %s: %v; name the file by another path", abs, end.err)
 		case fault.HintOf(fault.FromOS(abs, end.err)) != fault.Missing:
@@ -62,7 +62,7 @@ func (w *Workspace) Resolve(path string) (Target, error) {
 }
 
 // prepare checks a caller's path, and returns it with the bases to try it against, at least one.
-func (w *Workspace) prepare(path string) (string, []place, error) {
+func (w *Workspace) prepare(path string) (string, []location, error) {
 	switch {
 	case len(path) > maxPathBytes():
 		return "", nil, fault.New(fault.TooLarge, "the path is %d bytes long, more than any file's; check the argument", len(path))
@@ -71,14 +71,15 @@ func (w *Workspace) prepare(path string) (string, []place, error) {
 	case onWindows && strings.Contains(path[len(filepath.VolumeName(path)):], ":"):
 		return "", nil, fault.New(fault.Argument, "the path %s names an alternate data stream; name the file itself", path)
 	case w == nil && filepath.IsAbs(path):
-		return path, []place{{}}, nil
+		return path, []location{{}}, nil
 	case w == nil:
 		current, err := locate(".")
-		return path, []place{current}, fault.FromOS("the current directory", err)
+		return path, []location{current}, fault.FromOS("the current directory", err)
 	case len(w.roots) == 0:
 		return "", nil, w.refusal(path)
 	}
-	if path = expandHome(path); rooted(path) {
+	path = expandHome(path)
+	if rooted(path) {
 		return path, w.bases[:1], nil
 	}
 	return path, w.bases, nil

@@ -15,10 +15,10 @@ const maxLinks = 40
 
 var errLinkLoop = errors.New("its symbolic links form a loop")
 
-// A trail is the state of resolving a path one name at a time. Outside the roots, a name that is
-// missing or unreadable counts as a plain directory, so that where a trail ends never reveals what
+// A resolution is the state of resolving a path one name at a time. Outside the roots, a name that is
+// missing or unreadable counts as a plain directory, so that where a resolution ends never reveals what
 // exists there.
-type trail struct {
+type resolution struct {
 	real        string
 	isDir       bool
 	err         error // the first failure inside the roots
@@ -28,8 +28,8 @@ type trail struct {
 }
 
 // trace resolves path from dir, which has no links. If set, visit gets each path consulted.
-func (w *Workspace) trace(dir, path string, visit func(path string)) trail {
-	t := trail{real: dir, isDir: true}
+func (w *Workspace) trace(dir, path string, visit func(path string)) resolution {
+	t := resolution{real: dir, isDir: true}
 	pending := t.push(nil, path)
 	for len(pending) > 0 {
 		name := pending[len(pending)-1]
@@ -60,7 +60,7 @@ func (w *Workspace) trace(dir, path string, visit func(path string)) trail {
 }
 
 // push puts path's names on the stack of those still to resolve.
-func (t *trail) push(pending []string, path string) []string {
+func (t *resolution) push(pending []string, path string) []string {
 	if rooted(path) {
 		volume := filepath.VolumeName(path)
 		t.real, path = Absolute(t.real, volume+separator), path[len(volume):]
@@ -70,9 +70,15 @@ func (t *trail) push(pending []string, path string) []string {
 	return append(pending, names...)
 }
 
-// examine looks at the trail's end, and returns its target if it is a link to follow.
-func (t *trail) examine(w *Workspace) (target string) {
+// examine looks at the resolution's end, and returns its target if it is a link to follow.
+func (t *resolution) examine(w *Workspace) (target string) {
 	info, err := os.Lstat(t.real)
+	if err != nil {
+		if raw, ok := unescapeName(filepath.Base(t.real)); ok {
+			t.real = filepath.Join(filepath.Dir(t.real), raw)
+			info, err = os.Lstat(t.real)
+		}
+	}
 	t.isDir = err != nil || info.IsDir()
 	switch {
 	case err != nil:
@@ -99,7 +105,8 @@ func (t *trail) examine(w *Workspace) (target string) {
 	} else {
 		t.lastOutside = t.real
 	}
-	if t.links++; t.links > maxLinks {
+	t.links++
+	if t.links > maxLinks {
 		t.err = errLinkLoop
 		return ""
 	}
@@ -109,7 +116,7 @@ func (t *trail) examine(w *Workspace) (target string) {
 // mayConsult keeps Windows from contacting a server merely because a caller named its share.
 func (w *Workspace) mayConsult(path string) bool {
 	volume := filepath.VolumeName(path)
-	return w == nil || len(volume) <= len("C:") || slices.ContainsFunc(w.roots, func(root place) bool {
+	return w == nil || len(volume) <= len("C:") || slices.ContainsFunc(w.roots, func(root location) bool {
 		return samePath(filepath.VolumeName(root.real), volume) || samePath(filepath.VolumeName(root.abs), volume)
 	})
 }

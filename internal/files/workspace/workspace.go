@@ -25,16 +25,16 @@ type Config struct {
 
 // A Workspace is a set of root directories and an anchor for relative paths.
 type Workspace struct {
-	anchor place
-	roots  []place
-	bases  []place // what a relative path is tried against, in order
+	anchor location
+	roots  []location
+	bases  []location // what a relative path is tried against, in order
 	hidden []string
 	read   *Workspace // the result of ForRead
 	whole  *Workspace // what this one was narrowed from, or itself
 }
 
-// A place is a directory as it was spelled, and with its links resolved.
-type place struct{ abs, real string }
+// A location is a directory as it was spelled, and with its links resolved.
+type location struct{ abs, real string }
 
 // New fails if a named root is not a directory, or is a system directory. Having no root at all is
 // not a failure: each later call then says how to set one.
@@ -52,7 +52,8 @@ func New(cfg Config) (*Workspace, error) {
 		}
 		w.roots = append(w.roots, root)
 	}
-	if w.anchor, err = cfg.anchor(); err != nil {
+	w.anchor, err = cfg.anchor()
+	if err != nil {
 		return nil, err
 	}
 	unaskedHome := !cfg.hasWorkDir() && len(names) > 0 && isHome(w.anchor.real)
@@ -89,8 +90,8 @@ func (c Config) rootNames() ([]string, error) {
 
 func (c Config) hasWorkDir() bool { return filepath.Clean(c.WorkDir) != "." }
 
-// anchor is the zero place if the current directory is gone: the roots still work.
-func (c Config) anchor() (place, error) {
+// anchor is the zero location if the current directory is gone: the roots still work.
+func (c Config) anchor() (location, error) {
 	if c.hasWorkDir() {
 		return namedRoot("work directory", c.WorkDir)
 	}
@@ -98,16 +99,16 @@ func (c Config) anchor() (place, error) {
 	return current, nil
 }
 
-func namedRoot(what, name string) (place, error) {
+func namedRoot(what, name string) (location, error) {
 	root, err := locate(expandHome(name))
 	if err != nil {
-		return place{}, fault.New(fault.HintOf(fault.FromOS(name, err)), "cannot use %s as the %s: %v; name a directory that exists", name, what, err)
+		return location{}, fault.New(fault.HintOf(fault.FromOS(name, err)), "cannot use %s as the %s: %v; name a directory that exists", name, what, err)
 	}
 	if !IsDir(root.real) {
-		return place{}, fault.New(fault.Argument, "the %s %s is not a directory; name the directory that holds it", what, name)
+		return location{}, fault.New(fault.Argument, "the %s %s is not a directory; name the directory that holds it", what, name)
 	}
 	if Protected(root.real) {
-		return place{}, fault.New(fault.Argument, "the %s %s is a system directory; name a directory below it, such as /var/log", what, name)
+		return location{}, fault.New(fault.Argument, "the %s %s is a system directory; name a directory below it, such as /var/log", what, name)
 	}
 	return root, nil
 }
@@ -118,22 +119,22 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func locate(name string) (place, error) {
+func locate(name string) (location, error) {
 	abs, err := filepath.Abs(name)
 	if err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	end := (*Workspace)(nil).trace("", abs, nil)
 	if end.err != nil {
-		return place{}, end.err
+		return location{}, end.err
 	}
-	return place{abs, end.real}, nil
+	return location{abs, end.real}, nil
 }
 
-func basesOf(anchor place, roots []place) []place {
-	var bases []place
-	for _, base := range append([]place{anchor}, roots...) {
-		if base.real != "" && !slices.ContainsFunc(bases, func(p place) bool { return p.real == base.real }) {
+func basesOf(anchor location, roots []location) []location {
+	var bases []location
+	for _, base := range append([]location{anchor}, roots...) {
+		if base.real != "" && !slices.ContainsFunc(bases, func(p location) bool { return p.real == base.real }) {
 			bases = append(bases, base)
 		}
 	}
@@ -143,7 +144,7 @@ func basesOf(anchor place, roots []place) []place {
 func (w *Workspace) narrowed() *Workspace {
 	n := &Workspace{anchor: w.anchor, hidden: w.hidden, whole: w}
 	if w.inRoots(w.anchor.real) {
-		n.roots = []place{w.anchor}
+		n.roots = []location{w.anchor}
 	} else if len(w.roots) > 0 {
 		n.roots = w.roots[:1]
 	}
@@ -174,7 +175,7 @@ func (w *Workspace) Contains(resolved string) bool {
 }
 
 func (w *Workspace) inRoots(resolved string) bool {
-	return w == nil || slices.ContainsFunc(w.roots, func(root place) bool { return Within(root.real, resolved) })
+	return w == nil || slices.ContainsFunc(w.roots, func(root location) bool { return Within(root.real, resolved) })
 }
 
 func (w *Workspace) hides(resolved string) bool {
@@ -186,9 +187,10 @@ func (w *Workspace) hides(resolved string) bool {
 	return w != nil && slices.ContainsFunc(w.hidden, func(dir string) bool { return Within(dir, resolved) })
 }
 
-// Display spells a path for a result: relative to the anchor if below it, else absolute.
+// Display spells a path for a result: relative to the anchor if below it, else absolute. Names
+// that are not UTF-8 are spelled as Escape does.
 func (w *Workspace) Display(resolved string) string {
-	var anchor place
+	var anchor location
 	if w != nil {
 		anchor = w.anchor
 	} else {
@@ -197,13 +199,13 @@ func (w *Workspace) Display(resolved string) string {
 	rel, ok := below(anchor.real, resolved)
 	switch {
 	case !ok:
-		return resolved
+		return w.Escape("", resolved)
 	case rel == "":
 		return "."
 	case expandHome(rel) != rel:
-		return "." + separator + rel
+		rel = "." + separator + rel
 	}
-	return rel
+	return w.Escape(anchor.real, rel)
 }
 
 // refusal depends only on the caller's spelling, never on what lies outside.

@@ -46,7 +46,7 @@ func (c *call) read(a *readArgs) (any, error) {
 	case operation == "search":
 		return c.readSearch(a, target.IsDir && a.Pattern == "")
 	case operation == "list", operation == "" && target.IsDir:
-		return c.list(a.Path, target, "")
+		return c.list(listing{spelling: a.Path, pattern: a.Pattern}, target)
 	default:
 		return c.readFile(a, target)
 	}

@@ -11,7 +11,7 @@ import (
 // them if a goroutine outlives them, and exits.
 func RunIsolated(m *testing.M) {
 	home := Get(os.MkdirTemp("", "home"))
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "LocalAppData"} {
 		Get(name, os.Setenv(name, home))
 	}
 	Get(home, os.Unsetenv("RR_STATE_DIR"))
