@@ -63,9 +63,3 @@ func ExampleEngine_Summarize() {
 	fmt.Println(summary.Lines, summary.Levels, summary.Patterns[0].Count)
 	// Output: 4 map[ERROR:1 INFO:3] 3
 }
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}

@@ -1,52 +1,67 @@
-// Package search is the public face of package engine.
+// Package search finds lines in a file of any size, or in a whole tree, as they are now.
+//
+// An Engine is safe for concurrent use. Its failures can be tested with errors.Is against
+// fs.ErrNotExist, fs.ErrPermission, fs.ErrInvalid (a bad request) and ErrChanged.
 package search
 
 import (
+	"context"
+
 	"github.com/rapidread/rapidread/index"
+	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/pager"
 )
 
-// The released types.
-type (
-	Bucket         = engine.Bucket
-	Engine         = engine.Engine
-	FileCount      = engine.FileCount
-	Line           = engine.Line
-	Match          = engine.Match
-	Mode           = engine.Mode
-	Order          = engine.Order
-	Overview       = engine.Overview
-	Pattern        = engine.Pattern
-	Reason         = engine.Reason
-	Report         = engine.Report
-	Request        = engine.Request
-	Result         = engine.Result
-	Skip           = engine.Skip
-	Stats          = engine.Stats
-	Summary        = engine.Summary
-	SummaryOptions = engine.SummaryOptions
-	Value          = engine.Value
-)
-
-// The modes and orders.
-const (
-	ModeLines = engine.ModeLines
-	ModeFiles = engine.ModeFiles
-	ModeCount = engine.ModeCount
-	OrderPath = engine.OrderPath
-	OrderTime = engine.OrderTime
-)
+// ErrChanged is matched by the failure of a search whose file was truncated, rewritten or removed
+// under it, or since its cursor was made. Searching anew is the remedy.
+var ErrChanged = fault.ErrChanged
 
 // Options configure an Engine.
 type Options struct {
+	// Index makes searches faster. It may be nil.
 	Index *index.Store
+	// Pager, if set, shares what it knows of line offsets.
 	Pager *pager.Pager
+	// Watch learns of changes in trees from notifications, where they can be relied on, instead of
+	// examining each file for each search. It pays off from the second search of a tree on.
 	Watch bool
 }
 
+// An Engine runs searches, and remembers the trees that it has seen.
+type Engine struct{ engine *engine.Engine }
+
 // New returns an Engine, which must be closed.
 func New(opt Options) (*Engine, error) {
-	return engine.New(engine.Options{Index: store.Unwrap(opt.Index), Pager: opt.Pager, Watch: opt.Watch})
+	e, err := engine.New(engine.Options{Index: store.Unwrap(opt.Index), Pager: opt.Pager, Watch: opt.Watch})
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{e}, nil
+}
+
+// Close frees the watches. The Index and Pager of its Options stay open.
+func (e *Engine) Close() { e.engine.Close() }
+
+// Search returns one page of results.
+func (e *Engine) Search(ctx context.Context, req Request) (*Result, error) {
+	request := req.internal()
+	result, err := e.engine.Search(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return newResult(result, request.Budget), nil
+}
+
+// Stream gives emit every selected line and its context, each once and whole, in path order, until
+// it returns false. Its calls do not overlap, but may come from any goroutine. A stream has no
+// pages, so it takes no Cursor, Mode, Order, Reverse or Records, and no limit but MaxPerFile.
+func (e *Engine) Stream(ctx context.Context, req Request, emit func(Line) bool) (*Report, error) {
+	report, err := e.engine.Stream(ctx, req.internal(), func(line api.Line) bool { return emit(Line(line)) })
+	if err != nil {
+		return nil, err
+	}
+	return new(newReport(report)), nil
 }

@@ -14,27 +14,37 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/engine/collect"
+	"github.com/rapidread/rapidread/internal/engine/pipeline"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
-// fullRun sets every field that a cursor holds.
-func fullRun() *run {
-	r := &run{target: workspace.Target{Real: "/var/log/shop"}}
-	r.Request = Request{
-		Path: "/var/log/shop", Terms: []string{"one", "two"}, Also: []string{"also"}, Without: []string{"not"},
-		Patterns: []string{"*.log"}, Excludes: []string{"old"}, Since: "15m", Until: "1m", Timezone: "UTC", Encoding: "utf-8",
-		Mode: ModeLines, Order: OrderTime, Regex: true, WholeWord: true, ObeyIgnored: true, Records: true,
-		ContextBefore: 1, ContextAfter: 2, MaxPerFile: 3,
+// fullState sets every field that a cursor of format 1 holds.
+func fullState() *searchState {
+	return &searchState{
+		request: api.Request{
+			Path: "/var/log/shop", Terms: []string{"one", "two"}, Also: []string{"also"}, Without: []string{"not"},
+			Patterns: []string{"*.log"}, Excludes: []string{"old"}, Since: "15m", Until: "1m", Timezone: "UTC", Encoding: "utf-8",
+			Mode: api.ModeLines, Order: api.OrderTime, Regex: true, WholeWord: true, ObeyIgnored: true, Records: true,
+			ContextBefore: 1, ContextAfter: 2, MaxPerFile: 3,
+		},
+		spelling: "shop",
+		now:      time.Unix(1772377200, 0),
+		checkpoint: pipeline.Checkpoint{
+			InTree: true, DirHash: 18, ResumeAfter: "b/a.log", Finished: []osfile.ID{{Dev: 19, Ino: 20}},
+			At: pipeline.Position{
+				Where: pipeline.Within, Rel: "b/app.log", Line: 8, Taken: 9,
+				Mark: cursor.Mark{ID: osfile.ID{Dev: 4, Ino: 5}, Offset: 600, MtimeNS: 7},
+			},
+		},
+		timeline: collect.TimelineState{
+			Shown: pipeline.Position{Where: pipeline.After, Rel: "a.log"}, ShownInstant: 11, ShownFirst: 10, Capacity: 31,
+			Carried: []collect.Event{{Instant: 13, Offset: 1400, Line: 15, File: &collect.EventFile{Rel: "c.log", First: 12, ID: osfile.ID{Dev: 16, Ino: 17}}}},
+		},
 	}
-	r.now, r.inTree = time.Unix(1772377200, 0), true
-	r.at = position{within, "b/app.log", cursor.Mark{ID: osfile.ID{Dev: 4, Ino: 5}, Offset: 600, MtimeNS: 7}, 8, 9}
-	r.shown.position = position{stage: after, rel: "a.log"}
-	r.spelling, r.names, r.slot, r.passed = "shop", 18, "b/a.log", []osfile.ID{{Dev: 19, Ino: 20}}
-	r.shown.instant, r.shown.first = 11, 10
-	r.capacity, r.carried = 31, []event{{13, 12, "c.log", 1400, 15, osfile.ID{Dev: 16, Ino: 17}}}
-	return r
 }
 
 func TestStoredCursorOpens(t *testing.T) {
@@ -45,10 +55,11 @@ func TestStoredCursorOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, want := new(run), fullRun()
-	got.Cursor = strings.TrimSpace(string(token))
+	got, want := new(searchState), fullState()
+	got.request.Cursor = strings.TrimSpace(string(token))
 	err = got.readCursor()
-	if got.Cursor, got.target = "", want.target; err != nil || !reflect.DeepEqual(got, want) {
+	got.request.Cursor = ""
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v, %v\nwant %+v", got, err, want)
 	}
 }
@@ -74,7 +85,7 @@ func FuzzCursor(f *testing.F) {
 		b, _ := base64.RawURLEncoding.DecodeString(w.Token())
 		return b[:len(b)-4]
 	}
-	for _, req := range []Request{{}, {Reverse: true}, {Order: OrderTime}, {Mode: ModeFiles}, {Path: "a.log"}, {Path: "a.log", Order: OrderTime, Reverse: true}} {
+	for _, req := range []api.Request{{}, {Reverse: true}, {Order: api.OrderTime}, {Mode: api.ModeFiles}, {Path: "a.log"}, {Path: "a.log", Order: api.OrderTime, Reverse: true}} {
 		req.Terms, req.MaxMatches, req.Workspace = []string{"hit"}, 1, ws
 		page, err := engine.Search(f.Context(), req)
 		if err != nil {
@@ -86,7 +97,7 @@ func FuzzCursor(f *testing.F) {
 	f.Fuzz(func(t *testing.T, inTree bool, rest []byte) {
 		b := append(head(inTree), rest...)
 		token := base64.RawURLEncoding.EncodeToString(binary.LittleEndian.AppendUint32(b, uint32(xxh3.Hash(b))))
-		page, err := engine.Search(t.Context(), Request{Cursor: token, MaxMatches: 2, Workspace: ws})
+		page, err := engine.Search(t.Context(), api.Request{Cursor: token, MaxMatches: 2, Workspace: ws})
 		if err != nil && fault.HintOf(err) == "" || err == nil && (len(page.Matches) > 2 || page.HasMore == (page.Cursor == "")) {
 			t.Fatalf("%+v, %v", page, err)
 		}

@@ -1,88 +1,89 @@
-// Package engine finds lines in a file of any size, or in a whole tree, as they are now.
+// Package engine answers searches from local files, as they are now.
 //
-// A search goes through four stages. Selection (selection.go) picks the files, and lets the index
-// rule out what it can. Screening (screen.go) reads the small ones, many at a time, to learn
-// which have a match at all. Each of those, and each large file, is then cut into ranges
-// (ranges.go) that are scanned on all cores (file.go). A sink takes the results in order and stops
-// the search when it has enough: a page, a tally, a timeline, a stream or a summary.
-//
-// An Engine is safe for concurrent use. Failures match fs.ErrNotExist, fs.ErrPermission or
-// fs.ErrInvalid where one of those applies.
+// Each call takes the same path: its cursor is read (cursor.go), its request is compiled, a
+// pipeline.Scope is opened on its path, and one collector of package collect is run over that.
+// Package api has the requests and results.
 package engine
 
 import (
 	"context"
+	"time"
 
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/engine/collect"
+	"github.com/rapidread/rapidread/internal/engine/pipeline"
 	"github.com/rapidread/rapidread/internal/files/tree"
-	pager "github.com/rapidread/rapidread/internal/read"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/store"
 )
 
 // Options configure an Engine.
 type Options struct {
 	// Index makes searches faster. It may be nil.
-	Index *index.Store
+	Index *store.Store
 	// Pager, if set, shares what it knows of line offsets.
-	Pager *pager.Pager
+	Pager *read.Pager
 	// Watch learns of changes in trees from notifications, where they can be relied on, instead of
 	// examining each file for each search. It pays off from the second search of a tree on.
 	Watch bool
 }
 
-// An Engine runs searches, and remembers the trees that it has seen.
+// An Engine is the api.Searcher of local files. It remembers the trees that it has seen, and is
+// safe for concurrent use.
 type Engine struct {
-	index     *index.Store
-	pager     *pager.Pager
+	caches    pipeline.Caches
 	ownsPager bool
-	trees     *tree.Cache
 }
 
+var _ api.Searcher = (*Engine)(nil)
+
 // New returns an Engine, which must be closed.
-func New(opt Options) (*Engine, error) {
-	e := &Engine{index: opt.Index, pager: opt.Pager, ownsPager: opt.Pager == nil}
+func New(opt Options) (_ *Engine, err error) {
+	e := &Engine{caches: pipeline.Caches{Index: opt.Index, Lines: opt.Pager}, ownsPager: opt.Pager == nil}
 	if e.ownsPager {
-		var (
-			options pager.Options
-			err     error
-		)
+		var options read.Options
 		if opt.Index != nil {
 			options.Index = opt.Index
 		}
-		if e.pager, err = pager.New(options); err != nil {
+		e.caches.Lines, err = read.New(options)
+		if err != nil {
 			return nil, err
 		}
 	}
-	e.trees = tree.NewCache(opt.Watch)
+	e.caches.Trees = tree.NewCache(opt.Watch)
 	return e, nil
 }
 
 // Close frees the watches. The Index and Pager of its Options stay open.
 func (e *Engine) Close() {
-	e.trees.Close()
+	e.caches.Trees.Close()
 	if e.ownsPager {
-		e.pager.Close()
+		e.caches.Lines.Close()
 	}
 }
 
-// Search returns one page of results.
-func (e *Engine) Search(ctx context.Context, req Request) (*Result, error) {
-	r, err := e.begin(ctx, req)
+// Stream gives emit every selected line and its context, in path order.
+func (e *Engine) Stream(ctx context.Context, req api.Request, emit func(api.Line) bool) (*api.Report, error) {
+	scope, err := e.openUnpaged(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	defer r.close()
-	result := new(Result)
-	switch {
-	case r.Mode != ModeLines:
-		err = r.tally(result)
-	case r.Order == OrderTime:
-		err = r.timeline(result)
-	default:
-		err = r.page(result)
+	defer scope.Close()
+	if err := collect.Stream(scope, emit); err != nil {
+		return nil, err
 	}
+	return new(scope.FinalReport()), nil
+}
+
+// openUnpaged opens the scope of a call that covers all of it at once.
+func (e *Engine) openUnpaged(ctx context.Context, req api.Request) (*pipeline.Scope, error) {
+	if req.Cursor != "" || req.Mode != "" && req.Mode != api.ModeLines || req.Order == api.OrderTime || req.Reverse || req.Records {
+		return nil, fault.New(fault.Argument, "Cursor, Mode, Order, Reverse and Records are for Search alone; leave them unset")
+	}
+	q, err := pipeline.Compile(req, time.Now())
 	if err != nil {
 		return nil, err
 	}
-	r.conclude(result)
-	return result, nil
+	return pipeline.Open(ctx, e.caches, q)
 }

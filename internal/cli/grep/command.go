@@ -1,6 +1,6 @@
 // Package grep is the rr-grep command: ripgrep's habits on top of Rapidread's engine.
 //
-// Files and directories go to package search, and whatever can be read only once to package sieve.
+// It turns flags into a request, gives each file, directory or pipe to the engine, and prints what comes back.
 package grep
 
 import (

@@ -4,15 +4,17 @@ import (
 	"context"
 	"os"
 
-	"github.com/rapidread/rapidread/internal/cli/sieve"
-	search "github.com/rapidread/rapidread/internal/engine"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/logs/summary"
+	"github.com/rapidread/rapidread/internal/store"
 )
 
-// A fileSearcher is opened on first use, which a search of standard input never makes.
+// A fileSearcher is the engine and its index. It is opened on first use.
 type fileSearcher struct {
-	store  *index.Store
-	engine *search.Engine
+	store  *store.Store
+	engine *engine.Engine
 	// results is the file that standard output was redirected to. Searching it would repeat them.
 	results os.FileInfo
 }
@@ -27,11 +29,11 @@ func (f *fileSearcher) open(o *options, std streams) (err error) {
 		}
 	}
 	if !o.noIndex && f.store == nil {
-		if f.store, err = index.Open(index.Options{StateDir: o.stateDir}); err != nil {
+		if f.store, err = store.Open(store.Options{StateDir: o.stateDir}); err != nil {
 			return err
 		}
 	}
-	f.engine, err = search.New(search.Options{Index: f.store})
+	f.engine, err = engine.New(engine.Options{Index: f.store})
 	return err
 }
 
@@ -52,13 +54,27 @@ func (f *fileSearcher) holdsResults(path string) bool {
 	return err == nil && os.SameFile(info, f.results)
 }
 
-// searchFiles searches a regular file or a directory.
-func (r *runner) searchFiles(ctx context.Context, t target) error {
+// searchTarget searches a file, a directory or a pipe.
+func (r *runner) searchTarget(ctx context.Context, t target) error {
 	if err := r.files.open(r.options, r.std); err != nil {
 		return err
 	}
 	request, answer := r.request, r.countFiles
 	request.Path = t.name()
+	if t.isStream() {
+		request.Pipe = &api.Pipe{Reader: r.std.in, Waiting: func() bool {
+			r.out.Flush()
+			return !r.finished()
+		}}
+	}
+	if t.isStream() && t.path != stdinArgument {
+		file, err := os.Open(t.path)
+		if err != nil {
+			return fault.FromOS(t.path, err)
+		}
+		defer file.Close()
+		request.Pipe.Reader = file
+	}
 	if r.wantsLines() {
 		answer = r.streamFiles
 	} else if r.mode == modeSummary {
@@ -71,23 +87,21 @@ func (r *runner) searchFiles(ctx context.Context, t target) error {
 	return err
 }
 
-func (r *runner) streamFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
+func (r *runner) streamFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
 	defer r.end()
 	current, hidden := "", false
-	return r.files.engine.Stream(ctx, request, func(line search.Line) bool {
+	return r.files.engine.Stream(ctx, request, func(line api.Line) bool {
 		if line.Path != current {
 			if current, hidden = line.Path, r.files.holdsResults(line.Path); !hidden {
 				r.begin(spell(current))
 			}
 		}
-		return hidden || r.showLine(sieve.Line{
-			Number: line.Number, Offset: line.Offset, Text: line.Text, Context: line.Context, Partial: line.Partial,
-		})
+		return hidden || r.showLine(line)
 	})
 }
 
-func (r *runner) countFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
-	request.Mode, request.MaxMatches = search.ModeFiles, noLimit
+func (r *runner) countFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
+	request.Mode, request.MaxMatches = api.ModeFiles, noLimit
 	result, err := r.files.engine.Search(ctx, request)
 	if err != nil {
 		return nil, err
@@ -98,12 +112,12 @@ func (r *runner) countFiles(ctx context.Context, request search.Request, spell s
 	return &result.Report, nil
 }
 
-func (r *runner) summarizeFiles(ctx context.Context, request search.Request, spell speller) (*search.Report, error) {
-	found, err := r.files.engine.Summarize(ctx, request, search.SummaryOptions{MaxPatterns: int(r.maxPatterns), Field: r.field})
+func (r *runner) summarizeFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
+	found, err := r.files.engine.Summarize(ctx, request, api.SummaryOptions{MaxPatterns: int(r.maxPatterns), Field: r.field})
 	if err != nil {
 		return nil, err
 	}
-	for _, patterns := range [][]search.Pattern{found.Patterns, found.Rare} {
+	for _, patterns := range [][]summary.Pattern{found.Overview.Patterns, found.Overview.Rare} {
 		for i := range patterns {
 			patterns[i].Path = spell(patterns[i].Path)
 		}

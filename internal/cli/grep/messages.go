@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/cli/terminal"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 // warn writes to standard error, after the results that came before.
@@ -34,7 +34,7 @@ func naming(path string, err error) string {
 }
 
 // account adds the search of t to the totals, and reports what it left out.
-func (r *runner) account(t target, report search.Report) {
+func (r *runner) account(t target, report api.Report) {
 	totals := &r.totals
 	if report.Stats.FilesSelected > 0 {
 		if totals.Index = cmp.Or(totals.Index, report.Stats.Index); totals.Index != report.Stats.Index {
@@ -74,7 +74,7 @@ func (r *runner) account(t target, report search.Report) {
 	}
 }
 
-func (r *runner) warnOfEach(t target, skip search.Skip, problem string) {
+func (r *runner) warnOfEach(t target, skip api.Skip, problem string) {
 	spell := t.speller()
 	for _, path := range skip.Examples {
 		r.warn("%s: %s", spell(path), problem)

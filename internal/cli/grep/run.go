@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/cli/grep/output"
-	"github.com/rapidread/rapidread/internal/cli/sieve"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
-	"github.com/rapidread/rapidread/internal/content/text"
-	search "github.com/rapidread/rapidread/internal/engine"
-	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/engine/pipeline"
 	"github.com/rapidread/rapidread/internal/logs/summary"
 	"github.com/rapidread/rapidread/internal/query/match"
 )
@@ -29,8 +27,8 @@ type runner struct {
 	out     *output.Buffer
 	printer output.Printer
 
-	request search.Request // for files
-	query   sieve.Query    // for streams
+	request api.Request
+	pattern *match.Pattern // finds the matches within a line
 	files   fileSearcher
 
 	totals     output.Totals
@@ -80,28 +78,22 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	r.query = sieve.Query{Max: int64(r.maxCount), Modified: now}
+	r.request = api.Request{
+		Terms: spec.Terms, Without: spec.Without, Regex: spec.Regex, CaseSensitive: spec.CaseSensitive, WholeWord: spec.WholeWord,
+		Since: r.since, Until: r.until, Timezone: r.timezone, IncludeIgnored: r.noIgnore, Encoding: r.encoding, MaxPerFile: int(r.maxCount),
+	}
 	if r.mode == modeLines && !r.quiet {
-		r.query.Before, r.query.After = int(r.before), int(r.after)
+		r.request.ContextBefore, r.request.ContextAfter = int(r.before), int(r.after)
 	}
 	if r.mode == modeFiles && !r.stats || r.quiet {
-		r.query.Max = 1
-	}
-	if r.query.Pattern, err = match.Compile(spec); err != nil {
-		return err
-	}
-	if r.query.Times, err = logs.ParseRange(r.since, r.until, r.timezone, now); err != nil {
-		return err
-	}
-	if _, err := text.CheckEncoding(r.encoding); err != nil {
-		return err
-	}
-	r.request = search.Request{
-		Terms: spec.Terms, Without: spec.Without, Regex: spec.Regex, CaseSensitive: spec.CaseSensitive, WholeWord: spec.WholeWord,
-		Since: r.since, Until: r.until, Timezone: r.timezone, IncludeIgnored: r.noIgnore, Encoding: r.encoding,
-		ContextBefore: r.query.Before, ContextAfter: r.query.After, MaxPerFile: int(r.query.Max),
+		r.request.MaxPerFile = 1
 	}
 	r.request.Patterns, r.request.Excludes, err = r.selection()
+	if err != nil {
+		return err
+	}
+	query, err := pipeline.Compile(r.request, now)
+	r.pattern = query.Pattern
 	return err
 }
 
@@ -112,7 +104,7 @@ func (r *runner) useColor() bool {
 func (r *runner) choosePrinter(targets []target) {
 	var find output.Finder
 	if len(r.request.Terms) > 0 {
-		find = r.query.Pattern.Spans
+		find = r.pattern.Spans
 	} else if r.mode == modeCountMatches {
 		r.mode = modeCount
 	}
@@ -125,7 +117,7 @@ func (r *runner) choosePrinter(targets []target) {
 	r.printer = output.Text(r.out, output.Layout{
 		Paths: paths, Heading: r.heading.or(screen), Null: r.null,
 		Numbers: r.numbers.or(paths || r.column || screen && targets[0].path != stdinArgument),
-		Columns: r.column, Offsets: r.offsets, Separators: r.query.Before+r.query.After > 0,
+		Columns: r.column, Offsets: r.offsets, Separators: r.request.ContextBefore+r.request.ContextAfter > 0,
 		EachMatch: (r.onlyMatching || r.vimgrep) && find != nil, OnlyMatching: r.onlyMatching, MaxColumns: int(r.maxColumns),
 		Counts: r.mode != modeFiles, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
 		Color: r.useColor(), Escape: screen,
@@ -136,19 +128,13 @@ func (r *runner) choosePrinter(targets []target) {
 func (r *runner) finished() bool { return r.out.Err() != nil || r.quiet && r.totals.MatchedLines > 0 }
 
 func (r *runner) search(ctx context.Context, t target) {
-	var err error
-	if t.isStream() {
-		err = r.searchStream(ctx, t)
-	} else {
-		err = r.searchFiles(ctx, t)
-	}
-	if err != nil {
+	if err := r.searchTarget(ctx, t); err != nil {
 		r.fail("%s", naming(t.name(), err))
 	}
 }
 
 // showLine prints a line of the file that the last call of begin named.
-func (r *runner) showLine(line sieve.Line) (more bool) {
+func (r *runner) showLine(line api.Line) (more bool) {
 	if !line.Context && (!line.Partial || r.quiet) {
 		r.totals.MatchedLines++
 	}

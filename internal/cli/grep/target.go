@@ -60,7 +60,7 @@ type speller func(found string) string
 
 func (t target) speller() speller {
 	if !t.isDir() {
-		return func(string) string { return t.path }
+		return func(string) string { return t.name() }
 	}
 	given := t.path
 	if given != "" && !os.IsPathSeparator(given[len(given)-1]) {

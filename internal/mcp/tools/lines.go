@@ -4,7 +4,8 @@ import (
 	"strings"
 	"time"
 
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/mcp/render"
 	pager "github.com/rapidread/rapidread/internal/read"
 )
 
@@ -42,15 +43,15 @@ func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
 }
 
 func (c *call) readLinesInTime(a *readLinesArgs) (readLinesResult, error) {
-	found, err := c.find(search.Request{
+	found, err := c.find(api.Request{
 		Path: a.Path, FromLine: a.StartLine, MaxMatches: a.MaxLines, Since: a.Since, Until: a.Until, Timezone: a.Timezone,
-		MaxResultBytes: c.room(pathField, a.Path), Timeout: defaultTimeout, Workspace: c.files,
+		Budget: render.SearchBudget(c.room(pathField, a.Path)), Timeout: defaultTimeout, Workspace: c.files,
 	}, a.lineArgs)
 	if err != nil {
 		return readLinesResult{}, err
 	}
 	rows := make([]string, len(found.Matches))
-	for i, m := range found.Matches {
+	for i, m := range render.NewSearchPage(found, api.Budget{}).Matches {
 		rows[i] = row(m)
 	}
 	page := &pager.Lines{
@@ -59,7 +60,7 @@ func (c *call) readLinesInTime(a *readLinesArgs) (readLinesResult, error) {
 		EOF: !found.HasMore, Encoding: found.Encoding, Content: strings.Join(rows, "\n"),
 	}
 	if len(rows) > 0 {
-		page.StartLine, page.EndLine = found.Matches[0].Line, found.Matches[len(rows)-1].Line
+		page.StartLine, page.EndLine = found.Matches[0].Line.Number, found.Matches[len(rows)-1].Line.Number
 	}
 	return readLinesResult{page, found.NextLine, &found.Complete}, nil
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/mcp/render"
 	pager "github.com/rapidread/rapidread/internal/read"
 )
 
@@ -113,17 +114,20 @@ func (c *call) readSearch(a *readArgs, byDefaultPattern bool) (searchResult, err
 			return searchResult{}, err
 		}
 	}
-	r := search.Request{
+	r := api.Request{
 		Path: a.Path, Terms: terms(a.Query), Cursor: a.Cursor, MaxMatches: c.opt.MaxSearchResults,
-		MaxResultBytes: c.room(pathField+noticeBytes, a.Path, c.opt.DefaultPattern), Timeout: defaultTimeout, Workspace: c.readFiles,
+		Budget: render.SearchBudget(c.room(pathField+noticeBytes, a.Path, c.opt.DefaultPattern)), Timeout: defaultTimeout, Workspace: c.readFiles,
 	}
 	if byDefaultPattern || a.Pattern != "" {
 		r.Patterns, r.ObeyIgnored = []string{cmp.Or(a.Pattern, c.opt.DefaultPattern)}, byDefaultPattern
 	}
 	page, err := c.find(r, a.lineArgs)
-	if err == nil && byDefaultPattern && page.Unselected > 0 {
+	if err != nil {
+		return searchResult{}, err
+	}
+	if byDefaultPattern && page.Unselected > 0 {
 		page.Notice = strings.TrimSpace(fmt.Sprintf(`The default pattern %s left out %d file(s); pass pattern "*" to search them too. %s`,
 			c.opt.DefaultPattern, page.Unselected, page.Notice))
 	}
-	return searchResult{echoed(a.Path, a.Cursor), page}, err
+	return searchResult{echoed(a.Path, a.Cursor), render.NewSearchPage(page, r.Budget)}, nil
 }

@@ -3,7 +3,8 @@ package tools
 import (
 	"strconv"
 
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/mcp/render"
 )
 
 var searchTool = declare("rr.search",
@@ -26,7 +27,7 @@ type searchArgs struct {
 
 type searchResult struct {
 	Path string `json:"path,omitempty"`
-	*search.Result
+	*render.SearchPage
 }
 
 // echoed returns the path to show. A cursor holds its own, so the default would mislead.
@@ -52,15 +53,18 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	if err != nil {
 		return searchResult{}, err
 	}
-	r.Mode, r.Order, r.Reverse, r.Cursor = search.Mode(a.Mode), search.Order(a.Order), a.Reverse, a.Cursor
+	r.Mode, r.Order, r.Reverse, r.Cursor = api.Mode(a.Mode), api.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
-	r.MaxMatches, r.MaxResultBytes = a.MaxMatches, c.room(pathField, a.Path)
-	page, err := c.find(r, a.lineArgs)
-	return searchResult{echoed(a.Path, a.Cursor), page}, err
+	r.MaxMatches, r.Budget = a.MaxMatches, render.SearchBudget(c.room(pathField, a.Path))
+	found, err := c.find(r, a.lineArgs)
+	if err != nil {
+		return searchResult{}, err
+	}
+	return searchResult{echoed(a.Path, a.Cursor), render.NewSearchPage(found, r.Budget)}, nil
 }
 
 // find admits and runs one page of a search.
-func (c *call) find(r search.Request, a lineArgs) (*search.Result, error) {
+func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
 	rows := 1 + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
 	if r.Records {
@@ -72,8 +76,8 @@ func (c *call) find(r search.Request, a lineArgs) (*search.Result, error) {
 	page, err := c.engine.Search(c.ctx, r)
 	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
 	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
-		if m := &page.Matches[0]; m.StartLine == m.EndLine {
-			m.Excerpt, m.StartLine, m.EndLine = "", 0, 0
+		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 {
+			m.HasContext = false
 		}
 	}
 	return page, err
@@ -108,7 +112,7 @@ type searchThenPageResult struct {
 	MtimeNS         int64        `json:"mtime_ns"`
 	Matches         []excerpt    `json:"matches"`
 	Complete        bool         `json:"complete"`
-	Stats           search.Stats `json:"stats"`
+	Stats           render.Stats `json:"stats"`
 	Encoding        string       `json:"encoding,omitempty"`
 	Notice          string       `json:"notice,omitempty"`
 }
@@ -120,7 +124,7 @@ type excerpt struct {
 	Excerpt   string `json:"excerpt"`
 }
 
-// pagingFields bounds the fields that a searchThenPageResult has and a search.Result lacks.
+// pagingFields bounds the fields that a searchThenPageResult has and a searchResult lacks.
 const pagingFields = 100
 
 func (c *call) searchThenPage(a *searchThenPageArgs) (*searchThenPageResult, error) {
@@ -128,16 +132,18 @@ func (c *call) searchThenPage(a *searchThenPageArgs) (*searchThenPageResult, err
 		return nil, err
 	}
 	echo := shorten(*a.Query, c.budget/8)
-	page, err := c.find(search.Request{
+	budget := render.SearchBudget(c.room(pagingFields, a.Path, echo))
+	found, err := c.find(api.Request{
 		Path: a.Path, Terms: terms(a.Query), Regex: a.Regex, CaseSensitive: a.CaseSensitive, FromLine: a.FromLine,
 		ContextBefore: a.ContextBefore, ContextAfter: a.ContextAfter, MaxMatches: a.MaxMatches,
-		MaxResultBytes: c.room(pagingFields, a.Path, echo), Timeout: a.timeout(), Workspace: c.files,
+		Budget: budget, Timeout: a.timeout(), Workspace: c.files,
 	}, a.lineArgs)
 	if err != nil {
 		return nil, err
 	}
+	page := render.NewSearchPage(found, budget)
 	result := &searchThenPageResult{
-		Path: a.Path, AbsPath: page.AbsPath, Query: echo, FromLine: a.FromLine, NextFromLine: page.NextLine,
+		Path: a.Path, AbsPath: page.AbsPath, Query: echo, FromLine: a.FromLine, NextFromLine: found.NextLine,
 		MatchesReturned: len(page.Matches), HasMore: page.HasMore, MtimeNS: page.MtimeNS,
 		Matches: make([]excerpt, len(page.Matches)), Complete: page.Complete, Stats: page.Stats,
 		Encoding: page.Encoding, Notice: page.Notice,
@@ -152,34 +158,4 @@ func (c *call) searchThenPage(a *searchThenPageArgs) (*searchThenPageResult, err
 }
 
 // row returns a match as NUMBER|text.
-func row(m search.Match) string { return strconv.FormatInt(m.Line, 10) + "|" + m.Text }
-
-var summarizeTool = declare("rr.summarize",
-	"Start here with an unfamiliar log or directory of logs: counts by level, a histogram over time, and the most frequent "+
-		"and the rarest message templates, each with a real line. Takes the filters of rr.search.",
-	(*call).summarize)
-
-type summarizeArgs struct {
-	filterArgs
-	MaxPatterns int    `arg:"max_patterns" default:"20" max:"1000"`
-	Field       string `arg:"field" doc:"A JSON or key=value name whose values to count"`
-	lineArgs
-}
-
-type summarizeResult struct {
-	Path string `json:"path"`
-	*search.Summary
-}
-
-func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
-	r, err := c.request(&a.filterArgs)
-	if err == nil {
-		err = c.admit(summarizing, summaryBytes)
-	}
-	if err != nil {
-		return summarizeResult{}, err
-	}
-	r.Encoding, r.MaxLineBytes, r.MaxResultBytes = a.Encoding, c.lineBytes(a.lineArgs), c.room(pathField, a.Path)
-	summary, err := c.engine.Summarize(c.ctx, r, search.SummaryOptions{MaxPatterns: a.MaxPatterns, Field: a.Field})
-	return summarizeResult{a.Path, summary}, err
-}
+func row(m render.Match) string { return strconv.FormatInt(m.Line, 10) + "|" + m.Text }

@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/args"
 	pager "github.com/rapidread/rapidread/internal/read"
@@ -52,7 +52,7 @@ type Set struct {
 	readFiles *workspace.Workspace // the narrower one of the read tool
 	store     *index.Store
 	pager     *pager.Pager
-	engine    *search.Engine
+	engine    *engine.Engine
 	lanes     lanes
 }
 
@@ -75,7 +75,7 @@ func Open(opt Options) (_ *Set, err error) {
 	if s.pager, err = pager.New(pager.Options{Index: s.store}); err != nil {
 		return nil, err
 	}
-	if s.engine, err = search.New(search.Options{Index: s.store, Pager: s.pager, Watch: opt.Watch}); err != nil {
+	if s.engine, err = engine.New(engine.Options{Index: s.store, Pager: s.pager, Watch: opt.Watch}); err != nil {
 		return nil, err
 	}
 	return s, nil

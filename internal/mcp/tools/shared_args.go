@@ -5,7 +5,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 type encodingArg struct {
@@ -59,11 +59,11 @@ type filterArgs struct {
 	timeoutArg
 }
 
-func (c *call) request(a *filterArgs) (search.Request, error) {
+func (c *call) request(a *filterArgs) (api.Request, error) {
 	if n := len(a.Also) + len(a.Without); n > limits.Terms {
-		return search.Request{}, fault.New(fault.TooLarge, "also and without hold %d terms; give at most %d in all", n, limits.Terms)
+		return api.Request{}, fault.New(fault.TooLarge, "also and without hold %d terms; give at most %d in all", n, limits.Terms)
 	}
-	return search.Request{
+	return api.Request{
 		Path: a.Path, Terms: terms(a.Query), Also: a.Also, Without: a.Without,
 		Regex: a.Regex, CaseSensitive: a.CaseSensitive, WholeWord: a.WholeWord,
 		Since: a.Since, Until: a.Until, Timezone: a.Timezone,

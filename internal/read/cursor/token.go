@@ -129,6 +129,9 @@ func (r *Reader) Err() error {
 	return nil
 }
 
+// More reports whether a field is left, for those that older tokens lack.
+func (r *Reader) More() bool { return len(r.b) > 0 }
+
 // Uint reads an unsigned number.
 func (r *Reader) Uint() uint64 {
 	v, n := binary.Uvarint(r.b)

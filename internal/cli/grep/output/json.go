@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rapidread/rapidread/internal/cli/sieve"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 // jsonLines writes the messages of ripgrep's --json, so that programs which read those can read these.
@@ -36,7 +36,7 @@ func (j *jsonLines) Begin(path string) {
 	j.addf(`{"type":"begin","data":{"path":%s}}`, j.path)
 }
 
-func (j *jsonLines) Line(line sieve.Line) { j.cutter.add(line) }
+func (j *jsonLines) Line(line api.Line) { j.cutter.add(line) }
 
 func (j *jsonLines) show(p piece) {
 	b := j.out.bytes

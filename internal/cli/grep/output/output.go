@@ -4,13 +4,13 @@ package output
 import (
 	"io"
 
-	"github.com/rapidread/rapidread/internal/cli/sieve"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 // A Printer shows results in one format. Lines come between a Begin and an End.
 type Printer interface {
 	Begin(path string)
-	Line(sieve.Line)
+	Line(api.Line)
 	End()
 	// File shows a file that has count selected lines, in place of those lines.
 	File(path string, count int64)

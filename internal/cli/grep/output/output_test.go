@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/rapidread/rapidread/internal/cli/sieve"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 func finder(pattern string) Finder {
@@ -39,12 +39,12 @@ func printed(write func(*Buffer)) string {
 
 func twoFiles(p Printer) {
 	p.Begin("a\x1b\n.log")
-	p.Line(sieve.Line{Number: 1, Text: []byte("one"), Context: true})
-	p.Line(sieve.Line{Number: 2, Offset: 4, Text: []byte("x hit hit\a")})
-	p.Line(sieve.Line{Number: 9, Offset: 50, Text: []byte("hit")})
+	p.Line(api.Line{Number: 1, Text: []byte("one"), Context: true})
+	p.Line(api.Line{Number: 2, Offset: 4, Text: []byte("x hit hit\a")})
+	p.Line(api.Line{Number: 9, Offset: 50, Text: []byte("hit")})
 	p.End()
 	p.Begin("b")
-	p.Line(sieve.Line{Number: 1, Text: []byte("界界界 hit 界界界")})
+	p.Line(api.Line{Number: 1, Text: []byte("界界界 hit 界界界")})
 	p.End()
 }
 
@@ -103,10 +103,10 @@ func TestPiecesHoldTheWholeLinesMatches(t *testing.T) {
 		}}
 		rest := line
 		for n := random.IntN(90); n < len(rest); n = random.IntN(90) {
-			c.add(sieve.Line{Text: rest[:n], Partial: true})
+			c.add(api.Line{Text: rest[:n], Partial: true})
 			rest = rest[n:]
 		}
-		c.add(sieve.Line{Text: rest})
+		c.add(api.Line{Text: rest})
 		if want := find(line); string(text) != string(line) || !slices.Equal(spans, want) || ends != 1 {
 			t.Fatalf("%q came as %q, ending %d times\ngot  %v\nwant %v", line, text, ends, spans, want)
 		}
@@ -118,7 +118,7 @@ func TestWindowOnALongLine(t *testing.T) {
 	got := printed(func(out *Buffer) {
 		p := Text(out, Layout{MaxColumns: 5, Columns: true}, finder("hit"))
 		p.Begin("a")
-		p.Line(sieve.Line{Number: 1, Text: []byte(strings.Repeat("x", 100) + "hit" + strings.Repeat("y", 100) + "hit")})
+		p.Line(api.Line{Number: 1, Text: []byte(strings.Repeat("x", 100) + "hit" + strings.Repeat("y", 100) + "hit")})
 		p.End()
 	})
 	if want := "101:[...]xhity[...]\n"; got != want {
@@ -131,7 +131,7 @@ func TestUnfinishedLineIsEnded(t *testing.T) {
 		p := Text(out, Layout{Paths: true}, nil)
 		for _, path := range []string{"a", "b"} {
 			p.Begin(path)
-			p.Line(sieve.Line{Number: 1, Text: []byte("cut"), Partial: true})
+			p.Line(api.Line{Number: 1, Text: []byte("cut"), Partial: true})
 			p.End()
 		}
 	})
@@ -148,7 +148,7 @@ func FuzzJSONKeepsEveryByte(f *testing.F) {
 		got := printed(func(out *Buffer) {
 			p := JSON(out, finder("a"))
 			p.Begin(line)
-			p.Line(sieve.Line{Number: 7, Text: []byte(line)})
+			p.Line(api.Line{Number: 7, Text: []byte(line)})
 			p.End()
 			p.Finish(Totals{})
 		})

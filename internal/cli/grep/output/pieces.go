@@ -1,8 +1,8 @@
 package output
 
 import (
-	"github.com/rapidread/rapidread/internal/cli/sieve"
 	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 // Tests shrink these.
@@ -16,7 +16,7 @@ var (
 
 // A piece is a line, or some whole characters of a very long one, and the matches in it.
 type piece struct {
-	sieve.Line
+	api.Line
 	spans [][2]int
 	at    int64 // how far into the line it starts
 }
@@ -26,13 +26,13 @@ type cutter struct {
 	find Finder // nil if nobody needs to know where the matches are
 	show func(piece)
 
-	last    sieve.Line // the line that pending belongs to
+	last    api.Line // the line that pending belongs to
 	pending []byte
 	shown   int   // bytes at the front of pending that stay only to tell ^ and \b what came before
 	at      int64 // of pending[shown] in the line
 }
 
-func (c *cutter) add(line sieve.Line) {
+func (c *cutter) add(line api.Line) {
 	if len(c.pending) == 0 && c.at == 0 && !line.Partial && len(line.Text) <= pieceBytes {
 		c.show(piece{Line: line, spans: c.spans(line, line.Text)})
 		return
@@ -51,7 +51,7 @@ func (c *cutter) add(line sieve.Line) {
 	}
 }
 
-func (c *cutter) spans(line sieve.Line, text []byte) [][2]int {
+func (c *cutter) spans(line api.Line, text []byte) [][2]int {
 	if c.find == nil || line.Context {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (c *cutter) spans(line sieve.Line, text []byte) [][2]int {
 }
 
 // cut shows most of a full buffer, ending outside any match.
-func (c *cutter) cut(line sieve.Line) {
+func (c *cutter) cut(line api.Line) {
 	spans := c.spans(line, lines.WholeChars(c.pending))
 	end := len(lines.WholeChars(c.pending[:pieceBytes-lookAhead]))
 	keep := len(lines.WholeChars(c.pending[:end-1]))
@@ -73,7 +73,7 @@ func (c *cutter) cut(line sieve.Line) {
 	c.pending, c.shown = append(c.pending[:0], c.pending[keep:]...), end-keep
 }
 
-func (c *cutter) showUpTo(end int, line sieve.Line, spans [][2]int) {
+func (c *cutter) showUpTo(end int, line api.Line, spans [][2]int) {
 	p := piece{Line: line, spans: spans[:0], at: c.at}
 	p.Text = c.pending[c.shown:end]
 	for _, span := range spans {

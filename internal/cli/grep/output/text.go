@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rapidread/rapidread/internal/cli/sieve"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
 	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/engine/api"
 )
 
 // A Layout says what text output looks like.
@@ -70,7 +70,7 @@ func (t *text) labelOf(path string) string {
 	return t.pathStyle.Paint(path)
 }
 
-func (t *text) Line(line sieve.Line) {
+func (t *text) Line(line api.Line) {
 	if line.Number != t.previous && !t.CountMatches {
 		t.separate(line.Number)
 	}

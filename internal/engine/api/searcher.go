@@ -1,0 +1,37 @@
+// Package api holds the requests and results of a search, and the interface of whatever answers them.
+//
+// It knows neither how an answer is found nor how it is written out: package engine answers from
+// local files, and package render turns results into JSON.
+package api
+
+import (
+	"context"
+
+	"github.com/rapidread/rapidread/internal/logs/summary"
+)
+
+// A Searcher answers requests. Its methods may be called concurrently. A cursor is opaque, and is
+// understood only by the kind of Searcher that returned it.
+type Searcher interface {
+	// Search returns one page of results.
+	Search(ctx context.Context, req Request) (*Result, error)
+	// Stream gives emit every selected line and its context, each once and whole, until it returns
+	// false. The calls of emit do not overlap, but may come from any goroutine.
+	Stream(ctx context.Context, req Request, emit func(Line) bool) (*Report, error)
+	// Summarize describes the selected lines, in bounded memory.
+	Summarize(ctx context.Context, req Request, opt SummaryOptions) (*Summary, error)
+}
+
+// SummaryOptions say what a Summary lists.
+type SummaryOptions struct {
+	// MaxPatterns is the most rows in each of its lists; 0 means 20.
+	MaxPatterns int
+	// Field is a JSON or key=value name whose commonest values to list.
+	Field string
+}
+
+// A Summary describes the selected lines.
+type Summary struct {
+	Overview summary.Report
+	Report
+}

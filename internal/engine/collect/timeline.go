@@ -1,0 +1,180 @@
+package collect
+
+// Lines may be out of order within a file, so no file can be merged as a sorted run. Each page
+// instead scans for the few earliest lines after the last one shown. The latest of those bounds the
+// rest of the scan, and the index rules out the blocks beyond either end. In reverse, read
+// "latest" for "earliest".
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/engine/pipeline"
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/logs/summary"
+)
+
+// MaxCarried bounds the events in a cursor, and so the page that follows a timeout.
+const MaxCarried = pipeline.DefaultMatches + 1
+
+// An Event is a selected line's place in time.
+type Event struct {
+	Instant      int64
+	Offset, Line int64
+	File         *EventFile
+}
+
+// An EventFile is the file that an Event lies in.
+type EventFile struct {
+	Rel string
+	ID  osfile.ID
+	// First is the file's first instant. In a tie, it puts a rotated file before its successor.
+	First int64
+}
+
+// TimelineState is what a search in time order passes from one page to the next.
+type TimelineState struct {
+	// Shown is the last line that was returned, with its time and the first time of its file.
+	Shown                    pipeline.Position
+	ShownInstant, ShownFirst int64
+	// After a timeout, Carried holds the earliest events that the scan has found, at most Capacity.
+	Carried  []Event
+	Capacity int
+}
+
+// Shrink halves the events that are carried, for a shorter cursor, and reports whether it could.
+// The next page is then shorter.
+func (s *TimelineState) Shrink() bool {
+	if len(s.Carried) <= 2 {
+		return false
+	}
+	s.Capacity = max(len(s.Carried)/2, 2)
+	s.Carried = s.Carried[:s.Capacity]
+	return true
+}
+
+// A timeline collects the earliest matching lines.
+type timeline struct {
+	reverse bool
+	after   *Event // the last one shown, or nil
+	keep    int
+	events  []Event
+	// bound is the instant past which a line cannot be among those kept.
+	bound atomic.Int64
+}
+
+// Timeline fills result with the next matches in time order, and updates state for the page after.
+func Timeline(scope *pipeline.Scope, room *Room, state *TimelineState, result *api.Result) error {
+	q := scope.Query()
+	pageSize := min(q.MaxMatches, api.Unlimited/2)
+	if state.Capacity > 0 {
+		pageSize = min(pageSize, state.Capacity-1)
+	}
+	t := newTimeline(scope, state, pageSize+1)
+	result.Matches = []api.Match{}
+	if err := pipeline.Run(scope, t); err != nil {
+		return err
+	}
+	t.trim()
+	if scope.TimedOut() {
+		// An earlier line may lie in what is left, so none can be shown yet.
+		state.Capacity = min(t.keep, MaxCarried)
+		state.Carried = t.events[:min(len(t.events), state.Capacity)]
+		return nil
+	}
+	scope.Rewind()
+	state.Carried, state.Capacity = nil, 0
+	return showEvents(scope, room, t.events, pageSize, state, result)
+}
+
+func newTimeline(scope *pipeline.Scope, state *TimelineState, keep int) *timeline {
+	t := &timeline{reverse: scope.Query().Reverse, keep: keep, events: state.Carried}
+	if state.Shown.Where != pipeline.Start {
+		state.Shown.Rel = scope.CurrentRel(state.Shown)
+		file := &EventFile{Rel: state.Shown.Rel, First: state.ShownFirst}
+		t.after = &Event{Instant: state.ShownInstant, Offset: state.Shown.Mark.Offset, File: file}
+	}
+	if t.reverse {
+		t.bound.Store(math.MinInt64)
+	} else {
+		t.bound.Store(math.MaxInt64)
+	}
+	t.trim()
+	return t
+}
+
+func (t *timeline) Needs() pipeline.Needs { return pipeline.Needs{TimeWindow: t.wants} }
+
+func (t *timeline) compare(a, b Event) int {
+	order := cmp.Compare(a.Instant, b.Instant)
+	if order == 0 && a.File != b.File {
+		order = cmp.Or(cmp.Compare(a.File.First, b.File.First), pipeline.ComparePaths(a.File.Rel, b.File.Rel))
+	}
+	if order == 0 {
+		order = cmp.Compare(a.Offset, b.Offset)
+	}
+	if t.reverse {
+		return -order
+	}
+	return order
+}
+
+// wants reports whether a line between the two instants could be among those kept.
+func (t *timeline) wants(earliest, latest int64) bool {
+	if t.reverse {
+		return latest >= t.bound.Load() && (t.after == nil || earliest <= t.after.Instant)
+	}
+	return earliest <= t.bound.Load() && (t.after == nil || latest >= t.after.Instant)
+}
+
+// earliest sorts events, and drops all but those that can be kept.
+func (t *timeline) earliest(events []Event) []Event {
+	slices.SortFunc(events, t.compare)
+	return events[:min(len(events), t.keep)]
+}
+
+func (t *timeline) trim() {
+	t.events = t.earliest(t.events)
+	if len(t.events) == t.keep {
+		t.bound.Store(t.events[t.keep-1].Instant)
+	}
+}
+
+func (t *timeline) ScanChunk(ctx context.Context, c *pipeline.Chunk) (events []Event) {
+	var file *EventFile
+	for h := range c.Hits(ctx) {
+		if file == nil {
+			file = &EventFile{Rel: c.File.Rel(), ID: c.File.Text.Stamp().ID, First: c.File.FirstInstant()}
+		}
+		e := Event{Instant: file.First, Offset: h.Start, Line: h.Index, File: file}
+		if h.Timing != summary.Untimed {
+			e.Instant = c.File.Clock().Instant(h.Stamp)
+		}
+		if t.wants(e.Instant, e.Instant) && (t.after == nil || t.compare(e, *t.after) > 0) {
+			events = append(events, e)
+		}
+		if len(events) > 2*t.keep {
+			events = t.earliest(events)
+		}
+	}
+	return events
+}
+
+func (t *timeline) Merge(c *pipeline.Chunk, events []Event) (pipeline.Step, error) {
+	had := len(t.events)
+	for _, e := range events {
+		e.Line += c.FirstLine
+		t.events = append(t.events, e)
+	}
+	// Sorting only when there are enough for a bound, or half as many again, keeps the cost linear.
+	if had < t.keep && len(t.events) >= t.keep || len(t.events) > t.keep+t.keep/2 {
+		t.trim()
+	}
+	return pipeline.Continue, nil
+}
+
+func (*timeline) EndFile(*pipeline.File) (pipeline.Step, error) { return pipeline.Continue, nil }

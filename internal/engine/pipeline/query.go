@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/files/glob"
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/query/plan"
+	"github.com/rapidread/rapidread/internal/store/segment"
+)
+
+const (
+	// DefaultMatches is the size of a page.
+	DefaultMatches   = 30
+	defaultLineBytes = 2000
+)
+
+// A Query is a request that has been checked and compiled, with its defaults filled in.
+type Query struct {
+	api.Request
+	Pattern *match.Pattern
+
+	filter             *segment.Filter
+	period             logs.Range
+	patterns, excludes *glob.Set
+}
+
+// Compile checks a request. Ages such as "15m" count back from now.
+func Compile(req api.Request, now time.Time) (*Query, error) {
+	q := &Query{Request: req}
+	return q, q.compile(now)
+}
+
+func (q *Query) compile(now time.Time) (err error) {
+	q.Path, q.Mode, q.Order = cmp.Or(q.Path, "."), cmp.Or(q.Mode, api.ModeLines), cmp.Or(q.Order, api.OrderPath)
+	q.MaxMatches, q.MaxLineBytes = cmp.Or(q.MaxMatches, DefaultMatches), cmp.Or(q.MaxLineBytes, defaultLineBytes)
+	if err := q.check(); err != nil {
+		return err
+	}
+	q.Pattern, err = match.Compile(match.Spec{
+		Terms: q.Terms, Also: q.Also, Without: q.Without,
+		Regex: q.Regex, CaseSensitive: q.CaseSensitive, WholeWord: q.WholeWord,
+	})
+	if err != nil {
+		return err
+	}
+	q.filter = segment.NewFilter(func() *plan.Node { return plan.New(q.Pattern.Required()) })
+	if q.period, err = logs.ParseRange(q.Since, q.Until, q.Timezone, now); err != nil {
+		return err
+	}
+	if q.Encoding, err = text.CheckEncoding(q.Encoding); err != nil {
+		return err
+	}
+	if q.patterns, err = glob.Compile(q.Patterns); err != nil {
+		return err
+	}
+	q.excludes, err = glob.Compile(q.Excludes)
+	return err
+}
+
+func (q *Query) check() error {
+	switch context := max(q.ContextBefore, q.ContextAfter); {
+	case q.Mode != api.ModeLines && q.Mode != api.ModeFiles && q.Mode != api.ModeCount:
+		return fault.New(fault.Argument, "mode is %q; use lines, files or count", q.Mode)
+	case q.Order != api.OrderPath && q.Order != api.OrderTime:
+		return fault.New(fault.Argument, "order is %q; use path or time", q.Order)
+	case context > limits.ContextLines:
+		return fault.New(fault.TooLarge, "%d lines of context are too many; ask for at most %d, and read the rest by line number",
+			context, limits.ContextLines)
+	case min(q.ContextBefore, q.ContextAfter, q.MaxMatches, q.MaxPerFile, q.MaxLineBytes, q.Budget.Bytes) < 0,
+		q.FromLine < 0, q.Timeout < 0:
+		return fault.New(fault.Range, "a count, size or timeout is negative; give 0 for its default")
+	case q.FromLine > 0 && (q.Reverse || q.Order == api.OrderTime || q.Mode != api.ModeLines):
+		return fault.New(fault.Argument, "FromLine goes with lines in their order only; page any other search with its cursor")
+	}
+	return nil
+}
+
+// hasTerms reports whether the query selects lines by their text.
+func (q *Query) hasTerms() bool { return len(q.Terms)+len(q.Also)+len(q.Without) > 0 }

@@ -1,0 +1,109 @@
+package pipeline
+
+import (
+	"iter"
+
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/store/segment"
+)
+
+// A task is a range of a file to scan.
+type task struct {
+	chunk.Range
+	// startsExtent is set for the first task of an extent. lineNumber is then that of the line at
+	// From or, in reverse, at To.
+	startsExtent bool
+	lineNumber   int64
+	// knownCount, if set, is the number of lines in the range, all of which the index says are selected.
+	knownCount int64
+	err        error // of waiting for a pipe
+}
+
+// extents yields the parts of the text that may hold a selected line, from a line start onwards
+// or, in reverse, backwards.
+func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Extent] {
+	scope := segment.Extent{Start: from, End: lines.Position{Offset: chunk.Endless}}
+	if size, known := f.Text.Size(); known {
+		scope.End.Offset = size
+	}
+	if reverse {
+		scope = segment.Extent{Start: f.FirstLine(), End: from}
+	}
+	return func(yield func(segment.Extent) bool) {
+		clipped := func(e segment.Extent) bool {
+			if e.Start.Offset < scope.Start.Offset {
+				e.Start, e.Settled = scope.Start, false
+			}
+			if e.End.Offset > scope.End.Offset {
+				e.End, e.Settled = scope.End, false
+			}
+			return e.Start.Offset >= e.End.Offset || yield(e)
+		}
+		end, indexed := f.cover.End()
+		if !indexed {
+			clipped(scope)
+			return
+		}
+		tail := func() bool { return f.cover.Whole || clipped(segment.Extent{Start: end, End: scope.End}) }
+		if reverse && !tail() {
+			return
+		}
+		walk := segment.Walk{Filter: f.settings.query.filter, Wanted: f.wantedTimes(), From: scope.Start.Offset, To: scope.End.Offset, Reverse: reverse}
+		if f.countsPeriod() {
+			// The head may hold lines from before the first time, which no span tells of.
+			walk.Settled = func(b segment.Block) bool { return b.Start.Offset >= f.times.timedFrom && f.times.Covers(b.Span) }
+		}
+		for e := range f.cover.Extents(walk) {
+			if !clipped(e) {
+				return
+			}
+		}
+		if !reverse {
+			tail()
+		}
+	}
+}
+
+// wantedTimes returns nil unless blocks can be ruled out by their times.
+func (f *File) wantedTimes() func(logs.Span) bool {
+	if !f.settings.timesRequired() || f.times == nil || f.cover.TimeFormat != f.times.format.ID() {
+		return nil
+	}
+	bounded, window := f.settings.query.period.Bounded(), f.settings.needs.TimeWindow
+	if f.settings.query.MaxPerFile > 0 {
+		window = nil // the limit counts lines outside the window too
+	}
+	return func(s logs.Span) bool {
+		return (!bounded || f.times.Overlaps(s)) && (window == nil || s.Empty() || window(f.times.Bounds(s)))
+	}
+}
+
+// tasks cuts the extents into ranges. Going forward, it leaves out those that lie inside a long line.
+func (f *File) tasks(from lines.Position, reverse bool) iter.Seq[task] {
+	return func(yield func(task) bool) {
+		for e := range f.extents(from, reverse) {
+			grid := chunk.Grid{From: e.Start.Offset, To: e.End.Offset}
+			if e.Settled {
+				if !yield(task{Range: chunk.Range{From: grid.From, To: grid.To}, knownCount: e.End.Number - e.Start.Number}) {
+					return
+				}
+				continue
+			}
+			if reverse {
+				for i := grid.Len() - 1; i >= 0; i-- {
+					if !yield(task{Range: grid.Range(i), startsExtent: i == grid.Len()-1, lineNumber: e.End.Number}) {
+						return
+					}
+				}
+				continue
+			}
+			for i := int64(0); i < grid.Len(); i = max(i+1, grid.Index(f.longLineEnd.Load())) {
+				if !yield(task{Range: grid.Range(i), startsExtent: i == 0, lineNumber: e.Start.Number}) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/source"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/files/rotation"
+	"github.com/rapidread/rapidread/internal/files/tree"
+	"github.com/rapidread/rapidread/internal/store/segment"
+)
+
+// A treeScope is the directory that a call searches. It opens the files below it, and reports
+// those that are left out.
+type treeScope struct {
+	settings *settings
+	report   *reporter
+	root     string
+	top      *tree.Dir // nil until it has been listed
+
+	mu      sync.Mutex
+	openers []*tree.Opener // the idle ones
+}
+
+func (s *Scope) searchTree(files fileScanner) error {
+	t, q, index := s.tree, s.settings.query, s.settings.caches.Index
+	ws, trees := q.Workspace, s.settings.caches.Trees // for a build, which outlives the call
+	take := tree.Taker(func(ctx context.Context, root string, opt tree.Options) (tree.Snapshot, error) {
+		return trees.Snapshot(ctx, ws, root, opt)
+	})
+	snapshot, rulesLifted, err := take.Scope(s.deadline.ctx, t.root, tree.Options{IncludeIgnored: q.IncludeIgnored})
+	if s.deadline.caused(err) {
+		s.deadline.noteProgress() // the cache keeps what has been listed
+		s.report.Notify("The directory is still being listed.")
+	}
+	if err != nil {
+		return err
+	}
+	t.top = snapshot.Dir
+	if rulesLifted {
+		s.report.Notify("Ignore rules hide this path or all in it, so they were set aside for it.")
+	}
+	selected := selectFiles(t)
+	// Files that only this search includes would look unindexed after every build.
+	if index != nil && q.Encoding == "" && (selected.set == nil || !q.IncludeIgnored) {
+		defer index.TouchedTree(ws.Whole(), take, t.root, rulesLifted, selected.unindexed)
+	}
+	if q.Reverse {
+		slices.Reverse(selected.candidates)
+	}
+	walk := treeWalk{tree: t, selected: selected, files: files, deadline: s.deadline, checkpoint: &s.checkpoint}
+	step, err := walk.resume()
+	if err != nil || step == Stop {
+		return err
+	}
+	return walk.search(walk.remaining())
+}
+
+func (t *treeScope) close() {
+	for _, o := range t.openers {
+		o.Close()
+	}
+}
+
+// borrowOpener returns an opener for one goroutine.
+func (t *treeScope) borrowOpener() (*tree.Opener, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if n := len(t.openers) - 1; n >= 0 {
+		o := t.openers[n]
+		t.openers = t.openers[:n]
+		return o, nil
+	}
+	return tree.NewOpener(t.settings.query.Workspace, t.root)
+}
+
+func (t *treeScope) returnOpener(o *tree.Opener) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.openers = append(t.openers, o)
+}
+
+func (t *treeScope) display(rel string) string {
+	return t.settings.query.Workspace.Display(filepath.Join(t.root, rel))
+}
+
+func (t *treeScope) skip(reason api.Reason, dir, name string) {
+	t.report.skip(reason, func() string { return t.display(path.Join(dir, name)) })
+}
+
+func (t *treeScope) skipUnreadable(rel string) { t.skip(api.SkipUnreadable, "", rel) }
+
+// leaveOut reports a failure that concerns one file alone, and returns any other.
+func (t *treeScope) leaveOut(rel string, cause error) error {
+	switch {
+	case errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded):
+		return cause
+	case fault.HintOf(cause) == fault.Time:
+		t.skip(api.SkipNoTimestamps, "", rel)
+	case fault.HintOf(cause) == fault.OSPermission:
+		t.skipUnreadable(rel)
+	default:
+		t.report.fail(cause)
+		t.skipUnreadable(rel)
+	}
+	return nil
+}
+
+func (t *treeScope) newFile(dir, name string) *File {
+	return &File{settings: t.settings, tree: t, dir: dir, name: name}
+}
+
+// open opens the file that e describes, and reads it at once if it is short. cover, if set, is for
+// the version that e describes.
+func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, cover *segment.Cover) (*File, error) {
+	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
+	stored, err := o.Open(dir, e.Name)
+	f.moved = err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing
+	if f.moved {
+		if err == nil {
+			_ = stored.Close() // only read
+		}
+		stored, err = rotation.Reopen(t.settings.query.Workspace, filepath.Join(t.root, dir, e.Name), e.Stamp)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if f.moved {
+		f.path = t.settings.query.Workspace.Display(stored.Path())
+	}
+	if stored.Stamp() == e.Stamp {
+		f.cover = cover
+	}
+	if f.cover == nil && stored.Stamp().Size <= 2*int64(tuning.ChunkBytes) {
+		f.buffer = chunk.NewBuffer()
+		opt.Buffer = f.buffer.Bytes
+	}
+	f.Text, err = source.New(stored, opt)
+	return f, err
+}
+
+// openRel is open for a caller that has no opener.
+func (t *treeScope) openRel(rel string, e *tree.Entry, cover *segment.Cover) (*File, error) {
+	o, err := t.borrowOpener()
+	if err != nil {
+		return nil, err
+	}
+	defer t.returnOpener(o)
+	dir, _ := path.Split(rel)
+	return t.open(o, dir[:max(len(dir)-1, 0)], e, cover)
+}
+
+// WithFile opens again a file that a collector has met, for it to read lines after the run.
+func (s *Scope) WithFile(rel string, id osfile.ID, use func(*File) error) error {
+	if s.single != nil {
+		return use(s.single)
+	}
+	f, err := s.tree.openRel(rel, &tree.Entry{Name: path.Base(rel), Stamp: osfile.Stamp{ID: id}}, nil)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	if err := f.readTimes(); err != nil {
+		return err
+	}
+	return use(f)
+}

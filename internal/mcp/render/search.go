@@ -1,0 +1,174 @@
+package render
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/engine/api"
+)
+
+// A SearchPage is an api.Result as JSON has it.
+type SearchPage struct {
+	Matches []Match     `json:"matches,omitzero"`
+	Files   []FileCount `json:"files,omitzero"`
+	Total   *int64      `json:"total,omitempty"`
+	HasMore bool        `json:"has_more"`
+	Cursor  string      `json:"cursor"`
+	Report
+}
+
+// A Match is an api.Match as JSON has it. Its Excerpt is NUMBER|text rows.
+type Match struct {
+	Path      string `json:"path"`
+	Line      int64  `json:"line"`
+	Offset    int64  `json:"offset"`
+	Text      string `json:"text"`
+	Excerpt   string `json:"excerpt,omitempty"`
+	StartLine int64  `json:"start_line,omitempty"`
+	EndLine   int64  `json:"end_line,omitempty"`
+}
+
+// A FileCount is an api.FileCount as JSON has it.
+type FileCount struct {
+	Path  string `json:"path"`
+	Count int64  `json:"count"`
+}
+
+// A Report is an api.Report as JSON has it.
+type Report struct {
+	Complete bool                `json:"complete"`
+	Skipped  map[api.Reason]Skip `json:"skipped"`
+	Stats    Stats               `json:"stats"`
+	Notice   string              `json:"notice,omitempty"`
+	AbsPath  string              `json:"abs_path,omitempty"`
+	MtimeNS  int64               `json:"mtime_ns,omitempty"`
+	Encoding string              `json:"encoding,omitempty"`
+}
+
+// A Skip is an api.Skip as JSON has it.
+type Skip struct {
+	Count    int      `json:"count"`
+	Examples []string `json:"examples"`
+}
+
+// Stats are api.Stats as JSON has them.
+type Stats struct {
+	FilesSelected int     `json:"files_selected"`
+	BytesTotal    int64   `json:"bytes_total"`
+	BytesScanned  int64   `json:"bytes_scanned"`
+	ElapsedMS     float64 `json:"elapsed_ms"`
+	Index         string  `json:"index"`
+}
+
+// NewSearchPage writes out a result that was found within budget.
+func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
+	page := &SearchPage{Total: r.Total, HasMore: r.HasMore, Cursor: r.Cursor, Report: NewReport(&r.Report)}
+	size := 0 // an upper bound
+	if r.Matches != nil {
+		page.Matches = make([]Match, len(r.Matches))
+	}
+	var rows []byte
+	for i := range r.Matches {
+		page.Matches[i], rows = newMatch(&r.Matches[i], rows[:0])
+		size += matchBytes + excerptBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows))
+	}
+	if r.Files != nil {
+		page.Files = make([]FileCount, len(r.Files))
+	}
+	for i, f := range r.Files {
+		page.Files[i] = FileCount(f)
+		size += fileCountBytes + unicodeEscapeBytes*len(f.Path)
+	}
+	// What was skipped after the last item had no room set aside.
+	if len(page.Skipped) > 0 && size > budget.Room(&r.Report, len(r.Cursor)) && budget.Bytes > 0 {
+		if encoded, _ := json.Marshal(page); len(encoded) > budget.Bytes {
+			for reason, skip := range page.Skipped {
+				page.Skipped[reason] = Skip{skip.Count, []string{}}
+			}
+		}
+	}
+	return page
+}
+
+// newMatch builds the match's rows in scratch, which it returns.
+func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
+	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start}
+	for _, line := range m.Before {
+		scratch = append(lines.AppendRow(scratch, line), '\n')
+	}
+	start := len(scratch) + digits(m.Line.Number) + len("|")
+	scratch = lines.AppendRow(scratch, m.Line)
+	end := len(scratch)
+	for _, line := range m.After {
+		scratch = lines.AppendRow(append(scratch, '\n'), line)
+	}
+	rows := string(scratch)
+	out.Text = rows[start:end]
+	if m.HasContext {
+		out.Excerpt, out.StartLine, out.EndLine = rows, out.Line-int64(len(m.Before)), out.Line+int64(len(m.After))
+	}
+	return out, scratch
+}
+
+func digits(n int64) int { return len(strconv.AppendInt(make([]byte, 0, 20), n, 10)) }
+
+// NewReport writes out a report.
+func NewReport(r *api.Report) Report {
+	skipped := make(map[api.Reason]Skip, len(r.Skipped))
+	for reason, skip := range r.Skipped {
+		skipped[reason] = Skip(skip)
+	}
+	return Report{
+		Complete: r.Complete, Skipped: skipped, Notice: r.Notice, AbsPath: r.AbsPath, MtimeNS: r.MtimeNS, Encoding: r.Encoding,
+		Stats: Stats{
+			FilesSelected: r.Stats.FilesSelected, BytesTotal: r.Stats.BytesTotal, BytesScanned: r.Stats.BytesScanned,
+			ElapsedMS: float64(r.Stats.Elapsed.Microseconds()) / 1000, Index: r.Stats.Index,
+		},
+	}
+}
+
+// The JSON of each part of a SearchPage without its texts, for numbers of up to 13 digits.
+const (
+	matchBytes     = len(`{"path":"","line":,"offset":,"text":""},`) + 2*13
+	excerptBytes   = len(`,"excerpt":"","start_line":,"end_line":`) + 2*13
+	fileCountBytes = len(`{"path":"","count":},`) + 13
+	skipBytes      = 60
+	reportBytes    = 400 // with room for one short notice
+
+	unicodeEscapeBytes = len(`\u0000`)
+)
+
+// SearchBudget returns the budget of one search whose JSON may take that many bytes; 0 is no limit.
+func SearchBudget(bytes int) api.Budget { return api.Budget{Bytes: bytes, Sizer: new(searchSizer)} }
+
+type searchSizer struct{ row []byte }
+
+func (s *searchSizer) Match(m *api.Match) int {
+	row := s.ContextLine(m.Line)
+	size := matchBytes + lines.JSONLen([]byte(m.Path)) + row
+	if m.HasContext {
+		size += excerptBytes + row
+	}
+	return size
+}
+
+func (s *searchSizer) ContextLine(line lines.Line) int {
+	s.row = lines.AppendRow(s.row[:0], line)
+	return lines.JSONLen(s.row) + len(`\n`)
+}
+
+func (*searchSizer) FileCount(f api.FileCount) int {
+	return fileCountBytes + lines.JSONLen([]byte(f.Path))
+}
+
+func (*searchSizer) Report(r *api.Report, cursorBytes int) int {
+	size := reportBytes + cursorBytes + lines.JSONLen([]byte(r.AbsPath)) + lines.JSONLen([]byte(r.Notice))
+	for _, skip := range r.Skipped {
+		size += skipBytes
+		for _, example := range skip.Examples {
+			size += lines.JSONLen([]byte(example)) + len(`"",`)
+		}
+	}
+	return size
+}
