@@ -14,6 +14,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 	index "github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
@@ -223,7 +224,7 @@ func TestAutomaticIndexing(t *testing.T) {
 	engine := must.Get(search.New(search.Options{Index: auto}))
 	defer engine.Close()
 	touch := func(path string) {
-		must.Get(engine.Search(t.Context(), search.Request{Path: path, Terms: []string{"absent"}}))
+		must.Get(engine.Search(t.Context(), api.Request{Path: path, Terms: []string{"absent"}}))
 	}
 
 	s.findsLine(s.Store, "a.log", 1)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine/api"
 	index "github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
@@ -111,7 +112,7 @@ func (s *site) await(store *index.Store, path, state string) {
 	}
 }
 
-func (s *site) search(store *index.Store, req search.Request) *search.Result {
+func (s *site) search(store *index.Store, req api.Request) *api.Result {
 	s.Helper()
 	engine := must.Get(search.New(search.Options{Index: store}))
 	defer engine.Close()
@@ -123,13 +124,13 @@ func (s *site) search(store *index.Store, req search.Request) *search.Result {
 }
 
 // findsLine checks that a search by identifier, and one by time, each find line i and no other.
-func (s *site) findsLine(store *index.Store, path string, i int) search.Stats {
+func (s *site) findsLine(store *index.Store, path string, i int) api.Stats {
 	s.Helper()
 	line := strings.TrimSpace(logText(i, 1))
-	var result *search.Result
-	for _, req := range []search.Request{{Since: line[:19], Until: logText(i+1, 1)[:19]}, {Terms: []string{idOf(i)}}} {
+	var result *api.Result
+	for _, req := range []api.Request{{Since: line[:19], Until: logText(i+1, 1)[:19]}, {Terms: []string{idOf(i)}}} {
 		req.Path = path
-		if result = s.search(store, req); len(result.Matches) != 1 || result.Matches[0].Text != line {
+		if result = s.search(store, req); len(result.Matches) != 1 || string(result.Matches[0].Line.Text) != line {
 			s.Fatalf("%+v: got %+v, want %q", req, result, line)
 		}
 	}

@@ -55,6 +55,8 @@ type Error struct {
 	Hint    Hint
 	Message string
 	Change  *Change // set when Hint is FileChanged
+
+	cause error
 }
 
 // A Change says how a file differs from what a call relied on.
@@ -69,6 +71,9 @@ func New(hint Hint, format string, args ...any) error {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the failure of the system that e explains, if there is one.
+func (e *Error) Unwrap() error { return e.cause }
 
 // Is lets programs outside this module classify a failure with the standard sentinels.
 func (e *Error) Is(target error) bool {
@@ -108,6 +113,6 @@ func FromOS(path string, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return New(OSPermission, "permission denied: %s; give this user read access to it", path)
 	default:
-		return New(ReadFailed, "cannot read %s: %v; check the file and its disk, then try again", path, err)
+		return &Error{Hint: ReadFailed, Message: fmt.Sprintf("cannot read %s: %v; check the file and its disk, then try again", path, err), cause: err}
 	}
 }

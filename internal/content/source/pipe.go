@@ -148,9 +148,7 @@ func (p *pipe) fill(r io.Reader, encoding string) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		p.ended = fault.FromOS(p.name, err)
 	}
-	if p.endedInOrder() {
-		p.complete = p.backlog.size
-	}
+	p.complete = p.backlog.size // a last line is delivered even if a failure cut it short
 	p.announce()
 }
 
