@@ -1,0 +1,13 @@
+package scan
+
+import "golang.org/x/sys/cpu"
+
+var hasFieldKernels = cpu.X86.HasPCLMULQDQ
+
+// These kernels need two vectors of input, and return how many positions they wrote.
+
+//go:noescape
+func jsonMarksVector(m *JSONMarks, window []byte) int
+
+//go:noescape
+func positionsVector(p *Positions, b []byte, c byte) int

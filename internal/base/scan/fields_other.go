@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package scan
+
+// With hasFieldKernels false, nothing calls the functions below.
+const hasFieldKernels = false
+
+const noFieldKernels = "scan: no field kernels on this architecture"
+
+func jsonMarksVector(*JSONMarks, []byte) int       { panic(noFieldKernels) }
+func positionsVector(*Positions, []byte, byte) int { panic(noFieldKernels) }
