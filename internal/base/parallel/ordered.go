@@ -7,8 +7,11 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -54,6 +57,9 @@ type Job[T, R any] struct {
 }
 
 // Run returns when no function of the job is running any more. It fails only if ctx ended first.
+//
+// If one of those functions panics, on whatever goroutine, the job stops and Run panics with a
+// *Panic. The caller can thus recover from it, and fail that one call or build alone.
 func (j Job[T, R]) Run(ctx context.Context) error {
 	if j.Workers <= 0 || j.Workers > Cores {
 		j.Workers = Cores
@@ -64,6 +70,9 @@ func (j Job[T, R]) Run(ctx context.Context) error {
 	defer r.stop()
 	r.work()
 	_ = r.group.Wait() // workers return no error
+	if p := r.panicked.Load(); p != nil {
+		panic(p)
+	}
 	for _, s := range r.ready {
 		if s.full && j.Discard != nil {
 			j.Discard(s.result)
@@ -75,6 +84,15 @@ func (j Job[T, R]) Run(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// A Panic is what a function of a job panicked with, and where.
+type Panic struct {
+	cause any
+	stack []byte
+}
+
+// Error names only the type of the cause, whose value might hold a file's content.
+func (p *Panic) Error() string { return fmt.Sprintf("%T in a parallel job\n%s", p.cause, p.stack) }
+
 type slot[R any] struct {
 	result R
 	full   bool
@@ -82,14 +100,15 @@ type slot[R any] struct {
 
 type run[T, R any] struct {
 	Job[T, R]
-	ctx   context.Context
-	stop  context.CancelFunc
-	group errgroup.Group
+	ctx      context.Context
+	stop     context.CancelFunc
+	group    errgroup.Group
+	panicked atomic.Pointer[Panic] // the first
 
-	nextMu    sync.Mutex // held while Next runs, so that a slow Next does not hold up delivery
-	issued    int
-	hired     int
-	exhausted bool
+	nextMu      sync.Mutex // held while Next runs, so that a slow Next does not hold up delivery
+	issued      int
+	helperCount int
+	exhausted   bool
 
 	mu         sync.Mutex
 	room       sync.Cond // signalled when a slot of ready frees up or a worker leaves
@@ -101,6 +120,10 @@ type run[T, R any] struct {
 
 func (r *run[T, R]) work() {
 	defer func() {
+		if cause := recover(); cause != nil {
+			r.panicked.CompareAndSwap(nil, &Panic{cause, debug.Stack()})
+			r.stop()
+		}
 		r.mu.Lock()
 		r.room.Broadcast()
 		r.mu.Unlock()
@@ -160,13 +183,14 @@ func (r *run[T, R]) take(core *turn) (task T, number int, ok bool) {
 	if r.exhausted || r.ctx.Err() != nil {
 		return task, 0, false
 	}
-	if task, ok = r.Next(); !ok {
+	task, ok = r.Next()
+	if !ok {
 		r.exhausted = true
 		return task, 0, false
 	}
 	r.issued++
-	if r.issued >= soloTasks && r.hired < r.Workers-1 && helpers.TryAcquire(1) {
-		r.hired++
+	if r.issued >= soloTasks && r.helperCount < r.Workers-1 && helpers.TryAcquire(1) {
+		r.helperCount++
 		r.group.Go(func() error {
 			defer helpers.Release(1)
 			r.work()
@@ -174,6 +198,13 @@ func (r *run[T, R]) take(core *turn) (task T, number int, ok bool) {
 		})
 	}
 	return task, r.issued - 1, true
+}
+
+// deliverUnlocked holds r.mu again when it ends, even by a panic.
+func (r *run[T, R]) deliverUnlocked(result R) bool {
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	return r.Deliver(result)
 }
 
 func (r *run[T, R]) finish(number int, result R) {
@@ -187,9 +218,7 @@ func (r *run[T, R]) finish(number int, result R) {
 	for r.ctx.Err() == nil && r.ready[r.delivered%len(r.ready)].full {
 		head := &r.ready[r.delivered%len(r.ready)]
 		result, *head = head.result, slot[R]{}
-		r.mu.Unlock()
-		more := r.Deliver(result)
-		r.mu.Lock()
+		more := r.deliverUnlocked(result)
 		r.delivered++
 		if !more {
 			r.satisfied = true

@@ -92,3 +92,34 @@ func TestCancellingFreesAWorkerThatWaitsForRoom(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestPanicReachesTheCallerAlone(t *testing.T) {
+	for _, where := range []string{"Next", "Work", "Deliver"} {
+		for failing := range 12 {
+			trip := func(place string, task int) int {
+				if place == where && task == failing {
+					panic("boom")
+				}
+				return task
+			}
+			next := -1
+			job := Job[int, int]{
+				Next:    func() (int, bool) { next++; return trip("Next", next), true },
+				Work:    func(_ context.Context, task int) int { return trip("Work", task) },
+				Deliver: func(task int) bool { return trip("Deliver", task) >= 0 },
+			}
+			func() {
+				defer func() {
+					if p, ok := recover().(*Panic); !ok || p.cause != "boom" {
+						t.Errorf("%s of task %d: recovered %v", where, failing, p)
+					}
+				}()
+				_ = job.Run(t.Context())
+			}()
+		}
+	}
+	if !cores.TryAcquire(int64(Cores)) {
+		t.Fatal("a core was not given back")
+	}
+	cores.Release(int64(Cores))
+}

@@ -51,6 +51,9 @@ func drain(t *testing.T, piped *Text) ([]byte, error) {
 			return got, nil
 		}
 		if got[len(got)-1] != '\n' {
+			if _, _, err := piped.Await(t.Context(), available); err != nil {
+				return got, err
+			}
 			t.Fatalf("the available text ends inside a line, at %d", available)
 		}
 	}
@@ -119,7 +122,7 @@ func TestPipeReportsDamageAndFailureAfterItsText(t *testing.T) {
 		t.Errorf("a cut gzip gave %q, %v, damage %v", got, err, cut.Damage())
 	}
 	failing := openPipe(t, io.MultiReader(strings.NewReader("one\ntw"), iotest.ErrReader(errors.New("broken"))))
-	if got, err := drain(t, failing); string(got) != "one\n" || fault.HintOf(err) != fault.ReadFailed {
+	if got, err := drain(t, failing); string(got) != "one\ntw" || fault.HintOf(err) != fault.ReadFailed {
 		t.Errorf("a failing input gave %q, %v", got, err)
 	}
 }
