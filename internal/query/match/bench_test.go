@@ -30,10 +30,13 @@ type benchQuery struct {
 
 func benchQueries() []benchQuery {
 	rng := rand.New(rand.NewPCG(1, 1))
-	var ids, uuids []string
+	var ids, uuids, addresses []string
 	for range 100 {
 		ids = append(ids, fmt.Sprintf("%016x", rng.Uint64()))
 		uuids = append(uuids, fmt.Sprintf("%08x-%04x%s", rng.Uint32(), rng.IntN(1<<16), benchUUID[13:]))
+	}
+	for range 100 {
+		addresses = append(addresses, fmt.Sprintf("10.%d.%d.%d", rng.IntN(256), rng.IntN(256), rng.IntN(256)))
 	}
 	return []benchQuery{
 		{"uuid", literal(benchUUID)},
@@ -57,6 +60,11 @@ func benchQueries() []benchQuery {
 		{"also", Spec{Terms: []string{"info"}, Also: []string{"billing"}, Without: []string{"payment"}}},
 		{"20-words", regex(strings.Join(benchWords, "|"))},
 		{"20-uuids", literal(uuids[:20]...)},
+		{"5-addresses", literal(addresses[:5]...)},
+		{"20-addresses", literal(addresses[:20]...)},
+		{"20-addresses-regexp", regex(strings.ReplaceAll(strings.Join(addresses[:20], "|"), ".", `\.`))},
+		{"100-addresses", literal(addresses...)},
+		{"100-addresses-regexp", regex(strings.ReplaceAll(strings.Join(addresses, "|"), ".", `\.`))},
 		{"100-ids", literal(ids...)},
 		{"regexp-prefix", regex(`timeout after 1[01][0-9]{3}ms`)},
 		{"regexp-suffix", regex(`\w+Exception`)},

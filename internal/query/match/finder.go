@@ -42,6 +42,8 @@ type finder struct {
 
 	sampler       *sampler // once set, it takes the kernels' place
 	costlyReviews int
+	shared        *sharedBytes // while set, it takes the kernels' place
+	triedShared   bool
 
 	misses, scanned int // since the last review
 	nextSlot        int
@@ -171,6 +173,9 @@ func (f *finder) aim(slot, offset int) {
 func (f *finder) index(text []byte, from, to int) (start, end int) {
 	window := text[:min(len(text), to+f.longest-1)]
 	for from < to {
+		if f.shared != nil {
+			return f.indexShared(window, from, to)
+		}
 		if f.sampler != nil {
 			return f.indexSampled(window, from, to)
 		}
@@ -240,10 +245,17 @@ func startsWithAny(text []byte, sequences []sequence) (n int, found bool) {
 	return n, false
 }
 
-// review reports whether the finder is worth running. If false alarms are frequent it turns to a
-// sampler, or moves a slot to the offset that exposed the last one, and keeps trying offsets until they are rare.
+// review reports whether the finder is worth running. If false alarms are frequent it turns to the
+// bytes that the sequences share or to a sampler, or moves a slot to the offset that exposed the last one, and keeps trying offsets until they are rare.
 func (f *finder) review(failedAt int) bool {
 	gap, checked := f.takeGap(), len(f.sequences)
+	if gap < sharedGap && len(f.sequences) > 1 && !f.triedShared {
+		f.triedShared = true
+		f.shared = newSharedBytes(f.sequences, f.columns)
+		if f.shared != nil {
+			return true
+		}
+	}
 	if f.bucketed {
 		checked /= bucketCount
 	}

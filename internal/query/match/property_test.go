@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -191,4 +192,34 @@ func FuzzMatch(f *testing.F) {
 		}
 		checkAgainstOracle(t, p, q, []byte(text))
 	})
+}
+
+// Addresses of one network, among others of it, make a finder turn to the bytes that they share.
+func TestListsOfAddressesAgreeWithOracle(t *testing.T) {
+	const rounds = 20
+	rng, kept := rand.New(rand.NewPCG(5, 5)), 0
+	for round := range rounds {
+		address := func() string { return fmt.Sprintf("10.%d.%d.%d", rng.IntN(120), rng.IntN(12), rng.IntN(12)) }
+		q := oracle.Query{WholeWord: round%4 == 0}
+		for range 2 + rng.IntN(12) {
+			q.Terms = append(q.Terms, address())
+		}
+		var text []byte
+		for range 400 {
+			text = append(text, strings.Repeat("x", round%2*200)+" "+address()+"\n"...)
+			if rng.IntN(20) == 0 {
+				text = append(text, q.Terms[rng.IntN(len(q.Terms))]...)
+			}
+		}
+		p := compile(t, Spec(q))
+		checkAgainstOracle(t, p, q, text)
+		m := p.newMatcher(defaultCacheBytes)
+		m.Count(t.Context(), text)
+		if m.driver.filter.finder.shared != nil {
+			kept++
+		}
+	}
+	if kept < rounds/4 {
+		t.Errorf("only %d of %d lists were found by their shared bytes", kept, rounds)
+	}
 }
