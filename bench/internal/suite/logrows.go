@@ -49,6 +49,7 @@ var logRows = []entry[*logLab]{
 		return l.searchRace(l.ask(count, false, corpus.AlarmWords...)), nil
 	}},
 	{"any-id", "Any of 20 UUIDs, all hits", (*logLab).anyIDRace},
+	{"any-address", "Any of 20 IP addresses, count", (*logLab).anyAddressRace},
 	{"regexp-literal", "Regexp with a literal, count", phrase(count, true, func(p corpus.Phrases) string { return p.Regexp })},
 	{"regexp-hard", "Regexp with no literal, count", phrase(count, true, func(corpus.Phrases) string { return corpus.HardRegexp })},
 	{"newest", "Newest 30 hits", literal(lastPage, func(p corpus.Phrases) string { return p.Occasional })},
