@@ -29,6 +29,9 @@ type Options struct {
 	MaxBytes int64
 	// Logger hears of damaged indexes and failed background builds. It may be nil.
 	Logger *slog.Logger
+	// Quick takes a file that has grown for an append once a sample of its blocks matches. Otherwise
+	// Build compares every block, and a search has that done in the background.
+	Quick bool
 }
 
 // A Status says how much of a file or directory is indexed, as it is now.
@@ -56,7 +59,7 @@ type handle = store.Handle
 
 // Open returns a Store, which must be closed. It creates nothing until something is built.
 func Open(opt Options) (*Store, error) {
-	s, err := store.Open(store.Options{StateDir: opt.StateDir, Auto: opt.Auto, MaxBytes: opt.MaxBytes, Logger: opt.Logger})
+	s, err := store.Open(store.Options(opt))
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +89,13 @@ func (s *Store) Pause() (resume func()) { return store.Unwrap(s).Pause() }
 // Status examines a file or directory.
 func (s *Store) Status(ctx context.Context, path string) (Status, error) {
 	status, err := store.Unwrap(s).Status(ctx, path)
+	return Status(status), err
+}
+
+// Wait is Status, once a running build of path has ended, and once every file there that has grown
+// has been compared with its index. progress is as for Build.
+func (s *Store) Wait(ctx context.Context, path string, progress func(done, total int64)) (Status, error) {
+	status, err := store.Unwrap(s).Wait(ctx, path, progress)
 	return Status(status), err
 }
 

@@ -39,10 +39,10 @@ func (s *Store) Build(ctx context.Context, path string, progress func(done, tota
 	}
 	var status Status
 	if snapshot.Dir == nil {
-		status, err = s.fileStatus(ctx, path)
+		status, err = s.fileStatus(ctx, path, false)
 	} else {
 		// The status is that of the tree as it was indexed, which also saves a second walk.
-		status, err = s.treeStatus(ctx, snapshot)
+		status, err = s.treeStatus(ctx, snapshot, false)
 	}
 	status.Unreadable = b.unreadable
 	if status.State == "building" {

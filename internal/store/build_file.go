@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/scan"
@@ -69,8 +68,7 @@ func (f *fileBuild) openText(ctx context.Context, expected func(osfile.Stamp) bo
 	if !expected(file.Stamp()) {
 		err = osfile.Changed(file.Path(), f.next.source.Stamp, file.Stamp(), "it changed while it was being indexed, so index it again")
 	} else {
-		// From now on any write changes the stamp, so the stamp identifies the text that is read.
-		err = file.Stamp().Settle(ctx, time.Now())
+		err = settle(ctx, file)
 	}
 	if err != nil {
 		_ = file.Close() // only read
@@ -92,12 +90,12 @@ func (f *fileBuild) update(ctx context.Context) error {
 	f.from = lines.Position{Offset: f.text.Start(), Number: 1}
 	f.times, f.next.timeFormat = timesOf(f.text)
 	if f.reusable(ctx) {
-		if f.old.source == f.next.source && f.old.is(flagComplete) {
-			return nil
-		}
 		f.inherit()
 		if f.old.is(flagComplete) && f.old.source.Size == f.next.source.Size {
-			f.next.flags = f.old.flags
+			f.next.flags |= f.old.flags &^ flagUnverified
+			if f.old.source == f.next.source && f.old.flags == f.next.flags {
+				return nil
+			}
 			return f.commit(nil)
 		}
 	}
@@ -118,19 +116,25 @@ func timesOf(t *source.Text) (*logs.Format, uint32) {
 	return &format, format.ID()
 }
 
+// reusable reports whether the old index still describes the beginning of the text.
 func (f *fileBuild) reusable(ctx context.Context) bool {
 	old := f.old
 	switch {
 	case old == nil || old.timeFormat != f.next.timeFormat || old.copyID != 0 && !f.text.Copied():
 		return false
 	case old.describes(ctx, f.text):
-		return true
+		if !f.asked || f.quick || !old.unverified(f.text.Stamp()) {
+			return true
+		}
 	case old.format != f.next.format || !old.format.Plain() || f.next.source.Size < old.source.Size:
 		return false
 	}
-	// It may only have been touched, and reading all of it is still cheaper than a build.
+	// Comparing every block is much cheaper than a build, even of a file that may have been edited.
 	quiet := throttle{workers: f.workers, pauses: f.pauses}
 	same, _ := old.matchesAll(ctx, f.text, &quiet)
+	if same {
+		old.verified.Store(new(f.text.Stamp()))
+	}
 	return same
 }
 
@@ -161,6 +165,9 @@ func (f *fileBuild) inherit() {
 		f.next.lastTime = block.Span
 	}
 	f.from, f.next.segmentIDs = last.End, slices.Clone(old.segmentIDs[:len(parts)])
+	if old.unverified(f.text.Stamp()) {
+		f.next.flags = flagUnverified
+	}
 }
 
 // prepareDecoded stores a copy of a long text that can be read from any point, and turns to that.
@@ -233,7 +240,7 @@ func (f *fileBuild) sign(ctx context.Context) error {
 			return errors.Join(err, f.keepProgress(ctx))
 		}
 		if atEnd {
-			f.next.flags = f.finalFlags(signedTo.Load())
+			f.next.flags |= f.finalFlags(signedTo.Load())
 		}
 		if err := f.flush(ctx); err != nil {
 			return err

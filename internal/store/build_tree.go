@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/tuning"
@@ -243,8 +242,7 @@ func (f *signedFile) read(ctx context.Context, opener *tree.Opener, opt source.O
 		return err
 	}
 	f.key, f.size = segment.KeyOf(f.Name, file.Stamp()), file.Stamp().Size
-	// From now on any write changes the stamp, so the stamp identifies the text that is read.
-	if err := file.Stamp().Settle(ctx, time.Now()); err != nil {
+	if err := settle(ctx, file); err != nil {
 		return errors.Join(err, file.Close())
 	}
 	t, err := source.New(file, opt)

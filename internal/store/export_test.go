@@ -98,16 +98,20 @@ func (s *Store) Transplant(stored, dir string) error {
 	return os.WriteFile(filepath.Join(s.Dir(), name, manifestName), m.encode(), 0o600)
 }
 
-// Drain cuts all rests short, and waits for the background builds.
+// Drain cuts all rests short, and waits for the background builds and verifications.
 func (s *Store) Drain() {
-	for busy := true; busy; time.Sleep(time.Millisecond) {
-		s.background.mu.Lock()
-		for source, j := range s.background.jobs {
-			if j.rest != nil && j.rest.Stop() {
-				s.background.start(source, j)
-			}
-		}
-		busy = len(s.background.jobs) > 0
-		s.background.mu.Unlock()
+	for s.background.hurry() || s.verifications.hurry() {
+		time.Sleep(time.Millisecond)
 	}
+}
+
+func (q *queue) hurry() (busy bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for source, j := range q.jobs {
+		if j.rest != nil && j.rest.Stop() {
+			q.start(source, j)
+		}
+	}
+	return len(q.jobs) > 0
 }

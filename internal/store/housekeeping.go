@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/files/workspace"
@@ -71,40 +69,6 @@ func (s *Store) clear(h storedIndex, whole bool) (freed int64, err error) {
 	before := dirBytes(h.dir)
 	err = l.sweep(kept)
 	return before - dirBytes(h.dir), err
-}
-
-// tidy clears each state directory written to of litter and of the indexes of files that the ones just built
-// have replaced, and then of the least recently used automatic indexes while it is too full.
-func (b *build) tidy() {
-	for _, stateDir := range b.written {
-		b.tidyStateDir(stateDir)
-	}
-}
-
-func (b *build) tidyStateDir(stateDir string) {
-	all, total := listStored(stateDir), int64(0)
-	for _, h := range all {
-		replaced := h.manifest != nil && cmp.Or(b.built[h.manifest.source.Path], h.dir) != h.dir && h.manifest.orphaned()
-		total += h.bytes
-		if h.littered || replaced {
-			freed, _ := b.clear(h, replaced) // a running build's files are no litter
-			total -= freed
-		}
-	}
-	if b.maxBytes == 0 || !slices.Contains(b.stateDirs.own, stateDir) {
-		return
-	}
-	slices.SortFunc(all, func(x, y storedIndex) int { return x.usedAt.Compare(y.usedAt) })
-	for _, h := range all {
-		if total <= b.maxBytes || h.pinned || h.manifest == nil {
-			continue
-		}
-		freed, _ := b.clear(h, true) // one that is being built is not the least recently used
-		total -= freed
-		if freed > 0 {
-			b.evictions.note(h.manifest.source.Path, b.built[h.manifest.source.Path] == h.dir)
-		}
-	}
 }
 
 // Remove deletes the indexes of path and of all below it, in every format, and returns their size.
@@ -175,31 +139,4 @@ func (m *manifest) orphaned() bool {
 	return !slices.ContainsFunc(siblings, func(e fs.DirEntry) bool {
 		return e.Type().IsRegular() && holds(filepath.Join(dir, e.Name()))
 	})
-}
-
-// evictionMemory is how long a source that does not fit goes without an automatic index.
-const evictionMemory = time.Hour
-
-// evictions keeps sources that do not all fit in the state directory from pushing each other out
-// for ever. The first eviction of an index is forgiven, unless it had only just been built.
-type evictions struct {
-	mu     sync.Mutex
-	since  time.Time
-	barred map[string]bool
-}
-
-func (e *evictions) note(source string, bar bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if time.Since(e.since) > evictionMemory {
-		e.since, e.barred = time.Now(), map[string]bool{}
-	}
-	_, again := e.barred[source]
-	e.barred[source] = bar || again
-}
-
-func (e *evictions) bars(source string) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.barred[source] && time.Since(e.since) <= evictionMemory
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -35,6 +36,7 @@ type index struct {
 
 	usedAt      atomic.Int64
 	lastSampled atomic.Pointer[sampled]
+	verified    atomic.Pointer[osfile.Stamp] // the last version with which every block was compared
 	stale       atomic.Bool
 }
 

@@ -16,6 +16,7 @@ func (s *Store) fileIndex(ctx context.Context, t *source.Text) *index {
 	for x := range s.indexes(fileIndexName(t.Stamp().ID), t.Path()) {
 		if x.describes(ctx, t) {
 			x.recordUse()
+			s.verifyLater(x, t.Path(), t.Stamp())
 			return x
 		}
 	}
@@ -64,8 +65,9 @@ func (s *Store) Cover(ctx context.Context, t *source.Text) *segment.Cover {
 // only for the very version that was indexed; likely says that opening the file may do better.
 func (s *Store) CoverAt(path string, stamp osfile.Stamp) (cover *segment.Cover, likely bool) {
 	for x := range s.indexes(fileIndexName(stamp.ID), path) {
-		if x.source.Stamp == stamp {
+		if x.source.Stamp == stamp && !x.stale.Load() {
 			x.recordUse()
+			s.verifyLater(x, path, stamp)
 			return x.cover(stamp.Size), true
 		}
 		likely = likely || x.source.ChangeTo(osfile.Version{Stamp: stamp, Path: path}).KeepsContent()

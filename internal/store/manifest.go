@@ -52,9 +52,10 @@ var errNewer = errors.New("the index is of a newer format; upgrade, or delete it
 type flags uint32
 
 const (
-	flagTree     flags = 1 << iota
-	flagComplete       // the build reached the end of the source
-	flagWhole          // the last block ends the text, which was read without damage
+	flagTree       flags = 1 << iota
+	flagComplete         // the build reached the end of the source
+	flagWhole            // the last block ends the text, which was read without damage
+	flagUnverified       // it was extended after only a sample of its blocks had been compared
 )
 
 var le = binary.LittleEndian

@@ -14,22 +14,23 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 )
 
-// After a build, the same source rests, so that one which never stops changing takes at most a
-// quarter of a core.
 const (
-	minRest    = time.Second
-	restFactor = 3
+	// minRest is the least time between two jobs for one source.
+	minRest = time.Second
+	// buildRestFactor holds the builds of a source that never stops changing to a quarter of the time.
+	buildRestFactor = 3
 	// failedRest spares a full or read-only disk.
 	failedRest = time.Minute
 )
 
 // A queue runs jobs in the background, one after another, and holds at most one for each source.
 type queue struct {
-	log     *slog.Logger
-	ctx     context.Context // ends when the queue is closed
-	stop    context.CancelFunc
-	turn    *semaphore.Weighted
-	working sync.WaitGroup
+	log        *slog.Logger
+	restFactor time.Duration   // after a job, its source rests that many times as long
+	ctx        context.Context // ends when the queue is closed
+	stop       context.CancelFunc
+	turn       *semaphore.Weighted
+	working    sync.WaitGroup
 
 	mu     sync.Mutex
 	jobs   map[string]*job
@@ -44,8 +45,8 @@ type job struct {
 	rest   *time.Timer // nil while the job runs or waits for its turn
 }
 
-func newQueue(log *slog.Logger) *queue {
-	q := &queue{log: log, turn: semaphore.NewWeighted(1), jobs: map[string]*job{}, cancel: func() {}}
+func newQueue(log *slog.Logger, restFactor time.Duration) *queue {
+	q := &queue{log: log, restFactor: restFactor, turn: semaphore.NewWeighted(1), jobs: map[string]*job{}, cancel: func() {}}
 	q.ctx, q.stop = context.WithCancel(context.Background())
 	return q
 }
@@ -88,7 +89,7 @@ func (q *queue) run(source string, j *job) {
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	rest := max(minRest, restFactor*time.Since(began))
+	rest := max(minRest, q.restFactor*time.Since(began))
 	switch hint := fault.HintOf(err); {
 	case j.asked:
 		rest = 0

@@ -29,22 +29,28 @@ type Status struct {
 type statusSum struct {
 	Status
 	missing, building bool
+	verify            bool // see status
 }
 
 // Status examines a file or directory.
 func (s *Store) Status(ctx context.Context, path string) (Status, error) {
+	return s.status(ctx, path, false)
+}
+
+// status first does the verifications that are due, if verify is set.
+func (s *Store) status(ctx context.Context, path string, verify bool) (Status, error) {
 	path, err := realPath(path)
 	if err != nil {
 		return Status{}, err
 	}
 	if !workspace.IsDir(path) {
-		return s.fileStatus(ctx, path)
+		return s.fileStatus(ctx, path, verify)
 	}
 	snapshot, err := walk(ctx, path)
 	if err != nil {
 		return Status{}, err
 	}
-	return s.treeStatus(ctx, snapshot)
+	return s.treeStatus(ctx, snapshot, verify)
 }
 
 // beingBuilt must be asked before the index is looked at, or a build that ends in between would
@@ -54,8 +60,8 @@ func (s *Store) beingBuilt(name, source string) bool {
 		slices.ContainsFunc(s.stateDirs.near(source), func(dir string) bool { return locked(filepath.Join(dir, prefixes[0]+name)) })
 }
 
-func (s *Store) fileStatus(ctx context.Context, path string) (Status, error) {
-	t := statusSum{Status: Status{Files: 1}}
+func (s *Store) fileStatus(ctx context.Context, path string, verify bool) (Status, error) {
+	t := statusSum{Status: Status{Files: 1}, verify: verify}
 	stamp, err := t.addOwnIndex(ctx, s, path)
 	t.BytesTotal = stamp.Size
 	if err != nil || t.Dir != "" {
@@ -69,8 +75,8 @@ func (s *Store) fileStatus(ctx context.Context, path string) (Status, error) {
 	return t.status(), nil
 }
 
-func (s *Store) treeStatus(ctx context.Context, snapshot tree.Snapshot) (Status, error) {
-	t := statusSum{building: s.beingBuilt(treeIndexName(snapshot.Root), snapshot.Root)}
+func (s *Store) treeStatus(ctx context.Context, snapshot tree.Snapshot, verify bool) (Status, error) {
+	t := statusSum{verify: verify, building: s.beingBuilt(treeIndexName(snapshot.Root), snapshot.Root)}
 	x := s.treeIndex(snapshot.Root)
 	if x != nil {
 		t.addIndex(x)
@@ -102,9 +108,13 @@ func (t *statusSum) addOwnIndex(ctx context.Context, s *Store, path string) (osf
 	stamp := text.Stamp()
 	t.building = t.building || s.beingBuilt(fileIndexName(stamp.ID), path)
 	x := s.fileIndex(ctx, text)
-	if x == nil {
+	same := x != nil
+	if same && t.verify {
+		same, _ = s.verifyGrowth(ctx, x, text, new(throttle)) // what cannot be compared counts as missing
+	}
+	if !same {
 		t.missing = true
-		return stamp, nil
+		return stamp, ctx.Err()
 	}
 	t.addIndex(x)
 	cover := x.cover(stamp.Size)

@@ -33,22 +33,25 @@ type Options struct {
 	Auto     bool
 	MaxBytes int64
 	Logger   *slog.Logger
+	Quick    bool
 }
 
 // A Store is the indexes of one user or state directory.
 type Store struct {
-	auto     bool
-	maxBytes int64
-	log      *slog.Logger
-	disk     disk
+	auto, quick bool
+	maxBytes    int64
+	log         *slog.Logger
+	disk        disk
 
 	stateDirs *stateDirs
 	loaded    loadedIndexes
 
-	building   *semaphore.Weighted // one build at a time, since each takes a segment's memory
-	background *queue
-	evictions  evictions
-	calls      atomic.Int64 // that have paused builds
+	building      *semaphore.Weighted // one build at a time, since each takes a segment's memory
+	background    *queue              // of builds
+	verifications *queue
+	surveys       map[string]*survey // by state directory; guarded by building
+	evictions     evictions
+	calls         atomic.Int64 // that have paused builds
 }
 
 // Open returns a Store, which must be closed. It creates nothing until something is built.
@@ -64,16 +67,19 @@ func Open(opt Options) (*Store, error) {
 		opt.MaxBytes = cmp.Or(opt.MaxBytes, defaultMaxBytes)
 	}
 	s := &Store{
-		auto: opt.Auto, maxBytes: opt.MaxBytes, log: cmp.Or(opt.Logger, slog.New(slog.DiscardHandler)),
+		auto: opt.Auto, quick: opt.Quick, maxBytes: opt.MaxBytes, log: cmp.Or(opt.Logger, slog.New(slog.DiscardHandler)),
 		disk: osDisk{}, stateDirs: stateDirs, building: semaphore.NewWeighted(1),
 	}
-	s.background, s.loaded.byName = newQueue(s.log), map[string]*index{}
+	s.background, s.verifications = newQueue(s.log, buildRestFactor), newQueue(s.log, 0)
+	s.loaded.byName, s.surveys = map[string]*index{}, map[string]*survey{}
 	return s, nil
 }
 
 // Close stops background builds, which resume when they are next asked for.
 func (s *Store) Close() error {
 	s.background.close()
+	s.verifications.close()
+	s.finishTidying()
 	s.loaded.mu.Lock()
 	defer s.loaded.mu.Unlock()
 	s.loaded.shrink(0)

@@ -17,13 +17,36 @@ const (
 
 // A throttle limits the processor time that a job takes, and reports its progress.
 type throttle struct {
-	workers     int           // 0 for all cores
-	pauses      *atomic.Int64 // nil in the foreground
+	workers int           // 0 for all cores
+	pauses  *atomic.Int64 // nil in the foreground
+	// If idleFactor is set, the job sleeps that many times as long as it works, until it is stopped.
+	idleFactor time.Duration
+	stopped    <-chan struct{}
+	woke       time.Time
+
 	progress    func(done, total int64)
 	done, total int64
 }
 
+// idle sleeps off the work since the last sleep, if that took at least so long.
+func (p *throttle) idle(least time.Duration) {
+	if worked := time.Since(p.woke); !p.woke.IsZero() {
+		if worked < least {
+			return
+		}
+		select {
+		case <-time.After(p.idleFactor * worked):
+		case <-p.stopped:
+		}
+	}
+	p.woke = time.Now()
+}
+
+// yield is called before each task.
 func (p *throttle) yield() {
+	if p.idleFactor > 0 {
+		p.idle(yieldStep)
+	}
 	for i := 0; i < yieldSteps && p.pauses != nil && p.pauses.Load() > 0; i++ {
 		time.Sleep(yieldStep)
 	}

@@ -29,14 +29,12 @@ func precedes(a, b osfile.Version) bool {
 // describes reports whether the index's blocks are the beginning of t.
 func (x *index) describes(ctx context.Context, t *source.Text) bool {
 	switch {
-	case x.is(flagTree) || t.Format() != x.format:
+	case x.is(flagTree) || t.Format() != x.format || x.stale.Load():
 		return false
 	case !x.format.Plain():
 		return x.describesStored(t.File())
 	case t.Stamp() == x.source.Stamp:
 		return true
-	case x.stale.Load():
-		return false
 	}
 	last := x.lastSampled.Load()
 	if last != nil && last.Stamp == t.Stamp() && last.settled {
@@ -66,6 +64,14 @@ func (x *index) describes(ctx context.Context, t *source.Text) bool {
 		x.lastSampled.Store(seen)
 	}
 	return true
+}
+
+// settle returns once any further write to f must change its stamp, which therefore identifies the
+// text that is read from now on.
+func settle(ctx context.Context, f *osfile.File) error {
+	err := f.Stamp().Settle(ctx, time.Now())
+	f.StartWriteback()
+	return err
 }
 
 // markStale records for all processes that the file was not just appended to, or a later append

@@ -29,7 +29,7 @@ func (f *fileSearcher) open(o *options, std streams) (err error) {
 		}
 	}
 	if !o.noIndex && f.store == nil {
-		if f.store, err = store.Open(store.Options{StateDir: o.stateDir}); err != nil {
+		if f.store, err = store.Open(store.Options{StateDir: o.stateDir, Quick: true}); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ const memoryLimit = 192 << 20
 
 type options struct {
 	status, verify, remove, prune bool
-	json, quiet                   bool
+	json, quiet, quick            bool
 	stateDir                      string
 }
 
@@ -80,6 +80,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.BoolVar(&o.verify, "verify", false, "check every block of each PATH against its index, and set aside what is wrong")
 	flags.BoolVar(&o.remove, "remove", false, "delete the index of each PATH")
 	flags.BoolVar(&o.prune, "prune", false, "delete the indexes whose source is gone")
+	flags.BoolVar(&o.quick, "quick", false, "take a file that grew for an append after a sample of its blocks, without reading all of it")
 	flags.BoolVar(&o.json, "json", false, "print one JSON object for each PATH")
 	flags.BoolVarP(&o.quiet, "quiet", "q", false, "print only errors")
 	flags.StringVar(&o.stateDir, "state-dir", "", "keep indexes in .rr-index/ below `DIR` (default: RR_STATE_DIR, else the current directory)")
@@ -90,6 +91,8 @@ func (o *options) check(paths []string) error {
 	switch {
 	case len(actions) > 1:
 		return errors.New("--status, --verify, --remove and --prune exclude each other; give one at a time")
+	case o.quick && len(actions) > 0:
+		return errors.New("--quick applies only to a build; leave it out")
 	case o.prune && len(paths) > 0:
 		return errors.New("--prune takes no path; use --remove to delete the index of one")
 	case !o.prune && len(paths) == 0 || slices.Contains(paths, ""):

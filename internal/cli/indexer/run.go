@@ -43,7 +43,7 @@ type errorRow struct {
 }
 
 func run(ctx context.Context, o options, paths []string, stdout, stderr terminal.Output) (status int, err error) {
-	indexes, err := store.Open(store.Options{StateDir: o.stateDir})
+	indexes, err := store.Open(store.Options{StateDir: o.stateDir, Quick: o.quick || o.status})
 	if err != nil {
 		return exitTrouble, err
 	}

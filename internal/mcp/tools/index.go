@@ -1,6 +1,6 @@
 package tools
 
-import index "github.com/rapidread/rapidread/internal/store"
+import "github.com/rapidread/rapidread/internal/store"
 
 var indexTool = declare("rr.index",
 	"Show or build the index of a file or directory. Rarely needed: large ones are indexed in the background, "+
@@ -10,13 +10,13 @@ var indexTool = declare("rr.index",
 type indexArgs struct {
 	Path   string `arg:"path" default:"."`
 	Action string `arg:"action" default:"status" enum:"status|build"`
-	Wait   bool   `arg:"wait" doc:"Return when the build is done"`
+	Wait   bool   `arg:"wait" doc:"Return when building and verifying are done"`
 }
 
 type indexResult struct {
 	Path    string `json:"path"`
 	AbsPath string `json:"abs_path"`
-	index.Status
+	store.Status
 }
 
 // index is never admitted, since that would pause the very build that it waits for.
@@ -26,21 +26,23 @@ func (c *call) index(a *indexArgs) (indexResult, error) {
 		return indexResult{}, err
 	}
 	result := indexResult{Path: a.Path, AbsPath: target.Abs}
-	if a.Action == "build" && !a.Wait {
-		if err := c.store.Start(target.Real); err != nil {
-			return result, err
-		}
-	}
-	if a.Action == "status" || !a.Wait {
-		result.Status, err = c.store.Status(c.ctx, target.Real)
-		if err != nil || !a.Wait || result.State != "building" {
-			return result, err
-		}
-	}
-	result.Status, err = c.store.Build(c.ctx, target.Real, func(done, total int64) {
+	progress := func(done, total int64) {
 		if c.progress != nil {
 			c.progress(done, total)
 		}
-	})
+	}
+	switch {
+	case a.Wait && a.Action == "build":
+		result.Status, err = c.store.Build(c.ctx, target.Real, progress)
+	case a.Wait:
+		result.Status, err = c.store.Wait(c.ctx, target.Real, progress)
+	default:
+		if a.Action == "build" {
+			err = c.store.Start(target.Real)
+		}
+		if err == nil {
+			result.Status, err = c.store.Status(c.ctx, target.Real)
+		}
+	}
 	return result, err
 }
