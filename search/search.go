@@ -11,6 +11,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/pager"
 )
@@ -35,7 +36,7 @@ type Engine struct{ engine *engine.Engine }
 
 // New returns an Engine, which must be closed.
 func New(opt Options) (*Engine, error) {
-	e, err := engine.New(engine.Options{Index: store.Unwrap(opt.Index), Pager: opt.Pager, Watch: opt.Watch})
+	e, err := engine.New(engine.Options{Index: store.Unwrap(opt.Index), Pager: read.Unwrap(opt.Pager), Watch: opt.Watch})
 	if err != nil {
 		return nil, err
 	}

@@ -3,26 +3,17 @@ package read
 import (
 	"context"
 	"fmt"
-
-	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
-// A BytesRequest asks for a window of a file. Its last fields are as in LinesRequest.
+// A BytesRequest asks for a window of a file.
 type BytesRequest struct {
-	Path     string
-	Offset   int64 // at the end, the page is empty; past it, the call fails
-	MaxBytes int   // 0 means 64 KiB; at most 2 MiB
-
-	// Encoding overrides the guess at the file's encoding. "base64" returns the bytes undecoded.
-	Encoding string
-	// Raw makes offsets address the stored bytes of a compressed or non-UTF-8 file.
-	Raw bool
-	// Errors says what becomes of bytes that are no character: "replace" (the default), "ignore",
-	// "strict" or "backslashreplace".
-	Errors string
-
+	Path           string
+	Offset         int64
+	MaxBytes       int
+	Encoding       string
+	Raw            bool
+	Errors         string
 	MaxResultBytes int
-	Workspace      *workspace.Workspace
 }
 
 // Bytes is a window of a file. It never ends inside a character.
@@ -31,11 +22,11 @@ type Bytes struct {
 	Offset      int64  `json:"offset"`
 	BytesRead   int    `json:"bytes_read"`
 	NextOffset  int64  `json:"next_offset"`
-	EOF         bool   `json:"eof"`                    // no byte follows
-	Size        int64  `json:"size"`                   // as stored
-	DecodedSize *int64 `json:"decoded_size,omitempty"` // if the text differs from that, and its size is known
+	EOF         bool   `json:"eof"`
+	Size        int64  `json:"size"`
+	DecodedSize *int64 `json:"decoded_size,omitempty"`
 	Encoding    string `json:"encoding"`
-	Cursor      string `json:"cursor,omitempty"` // set by ReadNext
+	Cursor      string `json:"cursor,omitempty"`
 	Content     string `json:"content"`
 }
 
@@ -46,7 +37,7 @@ func (p *Pager) ReadBytes(ctx context.Context, req BytesRequest) (*Bytes, error)
 		return nil, err
 	}
 	defer p.releaseView(v)
-	return v.page(ctx, file, file.budget(req.MaxResultBytes, ""))
+	return v.page(ctx, file, p.budget(req.MaxResultBytes, file, ""))
 }
 
 func (p *Pager) openRequest(ctx context.Context, req BytesRequest) (view, File, error) {
@@ -54,7 +45,7 @@ func (p *Pager) openRequest(ctx context.Context, req BytesRequest) (view, File, 
 	if err != nil {
 		return view{}, File{}, err
 	}
-	f, file, err := openStored(ctx, req.Workspace, req.Path)
+	f, file, err := p.openStored(ctx, req.Path)
 	if err != nil {
 		return view{}, File{}, err
 	}
@@ -62,8 +53,8 @@ func (p *Pager) openRequest(ctx context.Context, req BytesRequest) (view, File, 
 	return v, file, err
 }
 
-// page reads the window, or as much of it as takes budget bytes in JSON.
-func (v view) page(ctx context.Context, file File, budget int) (*Bytes, error) {
+// page reads the window, or as much of it as fits the budget.
+func (v view) page(ctx context.Context, file File, room budget) (*Bytes, error) {
 	b, err := v.read(ctx)
 	if err != nil {
 		return nil, err
@@ -77,7 +68,7 @@ func (v view) page(ctx context.Context, file File, budget int) (*Bytes, error) {
 		page.notifyDamage(v.text)
 	}
 	var cut bool
-	if page.Content, page.BytesRead, cut, err = v.fit(b, budget-jsonLen(page.Notice)); err != nil {
+	if page.Content, page.BytesRead, cut, err = v.fit(b, room.less(page.Notice)); err != nil {
 		return nil, err
 	}
 	page.NextOffset, page.EOF = v.offset+int64(page.BytesRead), page.BytesRead == len(b)

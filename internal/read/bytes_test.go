@@ -1,10 +1,9 @@
-package read
+package read_test
 
 import (
 	"bytes"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -15,18 +14,20 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
+	"github.com/rapidread/rapidread/pager"
 )
 
 // walkPages returns the contents of a whole cursor walk, and checks each against ReadBytes.
-func walkPages(t *testing.T, req BytesRequest) (pages []string) {
+func walkPages(t *testing.T, req pager.BytesRequest) (pages []string) {
 	t.Helper()
-	p := newPager(t, Options{})
+	p := newPager(t, pager.Options{})
 	start, err := p.MakeCursor(t.Context(), req)
 	must.OK(t, err)
 	for token := start.Cursor; ; {
-		page, err := p.ReadNext(t.Context(), NextRequest{Cursor: token, MaxResultBytes: req.MaxResultBytes})
+		page, err := p.ReadNext(t.Context(), pager.NextRequest{Cursor: token, MaxResultBytes: req.MaxResultBytes})
 		must.OK(t, err)
 		if page.Offset != req.Offset || page.NextOffset != page.Offset+int64(page.BytesRead) || page.BytesRead == 0 && !page.EOF {
 			t.Fatalf("at %d, got %+v", req.Offset, page)
@@ -50,23 +51,23 @@ func TestWindowsEndOnWholeCharacters(t *testing.T) {
 	ascii := strings.Repeat("x", 1023)
 	for _, c := range []struct {
 		content string
-		req     BytesRequest
+		req     pager.BytesRequest
 		want    string // the pages, with / between them
 	}{
-		{ascii + "界", BytesRequest{MaxBytes: 1024}, ascii + "/界"},
-		{"a😀界b", BytesRequest{MaxBytes: 1}, "a/😀/界/b"},
-		{"abcd", BytesRequest{MaxBytes: 2}, "ab/cd"},
-		{"abcd", BytesRequest{Offset: 4}, ""},
-		{"", BytesRequest{}, ""},
-		{"界界\xE7\x95", BytesRequest{MaxBytes: 7, Errors: "backslashreplace"}, `界界/\xe7\x95`},
-		{"a\xFFb", BytesRequest{Encoding: "utf8"}, "a\uFFFDb"},
-		{"a\xFFb", BytesRequest{Encoding: "utf8", Errors: "ignore", MaxBytes: 1}, "a//b"},
-		{"界界", BytesRequest{Errors: "strict", MaxBytes: 4}, "界/界"},
-		{"界界", BytesRequest{Encoding: "Base64", MaxBytes: 4}, "55WM5w==/lYw="},
-		{"caf\xE9!", BytesRequest{Encoding: "latin-1", MaxBytes: 4}, "caf/é!"},
-		{"caf\xE9!", BytesRequest{Encoding: "latin-1", MaxBytes: 4, Raw: true}, "café/!"},
-		{"\xFF\xFEa\x00\x3D\xD8\x00\xDE", BytesRequest{MaxBytes: 3, Raw: true}, "\uFEFF/a/😀"},
-		{"a\x81", BytesRequest{Encoding: "shift_jis", Errors: "ignore"}, "a"},
+		{ascii + "界", pager.BytesRequest{MaxBytes: 1024}, ascii + "/界"},
+		{"a😀界b", pager.BytesRequest{MaxBytes: 1}, "a/😀/界/b"},
+		{"abcd", pager.BytesRequest{MaxBytes: 2}, "ab/cd"},
+		{"abcd", pager.BytesRequest{Offset: 4}, ""},
+		{"", pager.BytesRequest{}, ""},
+		{"界界\xE7\x95", pager.BytesRequest{MaxBytes: 7, Errors: "backslashreplace"}, `界界/\xe7\x95`},
+		{"a\xFFb", pager.BytesRequest{Encoding: "utf8"}, "a\uFFFDb"},
+		{"a\xFFb", pager.BytesRequest{Encoding: "utf8", Errors: "ignore", MaxBytes: 1}, "a//b"},
+		{"界界", pager.BytesRequest{Errors: "strict", MaxBytes: 4}, "界/界"},
+		{"界界", pager.BytesRequest{Encoding: "Base64", MaxBytes: 4}, "55WM5w==/lYw="},
+		{"caf\xE9!", pager.BytesRequest{Encoding: "latin-1", MaxBytes: 4}, "caf/é!"},
+		{"caf\xE9!", pager.BytesRequest{Encoding: "latin-1", MaxBytes: 4, Raw: true}, "café/!"},
+		{"\xFF\xFEa\x00\x3D\xD8\x00\xDE", pager.BytesRequest{MaxBytes: 3, Raw: true}, "\uFEFF/a/😀"},
+		{"a\x81", pager.BytesRequest{Encoding: "shift_jis", Errors: "ignore"}, "a"},
 	} {
 		c.req.Path = save(t, c.content)
 		if got := strings.Join(walkPages(t, c.req), "/"); got != c.want {
@@ -79,10 +80,10 @@ func TestPagesJoinToTheFile(t *testing.T) {
 	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 5))
 		content := randomLog(r, r.IntN(30))
-		req := BytesRequest{Path: save(t, content), MaxBytes: 1 + r.IntN(1<<r.IntN(10))}
+		req := pager.BytesRequest{Path: save(t, content), MaxBytes: 1 + r.IntN(1<<r.IntN(10))}
 		if seed%4 == 0 {
 			content = strings.Repeat("\x1b", r.IntN(2000)) + content + strings.Repeat("x", 32<<10)
-			req = BytesRequest{Path: save(t, content), MaxResultBytes: 1500 + r.IntN(3000)}
+			req = pager.BytesRequest{Path: save(t, content), MaxResultBytes: 1500 + r.IntN(3000)}
 		}
 		pages := walkPages(t, req)
 		if strings.Join(pages, "") != content {
@@ -102,12 +103,12 @@ func TestEveryFormGivesItsTextAndItsBytes(t *testing.T) {
 		t.Run(form.Name, func(t *testing.T) {
 			stored := form.Save(sample)
 			path := save(t, stored)
-			got := strings.Join(walkPages(t, BytesRequest{Path: path, MaxBytes: 1001}), "")
+			got := strings.Join(walkPages(t, pager.BytesRequest{Path: path, MaxBytes: 1001}), "")
 			if strings.Join(naiveRows(got), "\n") != strings.Join(naiveRows(string(sample)), "\n") {
 				t.Errorf("got the text %.200q", got)
 			}
 			var raw []byte
-			for _, page := range walkPages(t, BytesRequest{Path: path, MaxBytes: 1001, Raw: true, Encoding: "base64"}) {
+			for _, page := range walkPages(t, pager.BytesRequest{Path: path, MaxBytes: 1001, Raw: true, Encoding: "base64"}) {
 				var err error
 				raw, err = base64.StdEncoding.AppendDecode(raw, []byte(page))
 				must.OK(t, err)
@@ -116,7 +117,7 @@ func TestEveryFormGivesItsTextAndItsBytes(t *testing.T) {
 				t.Error("the raw pages do not join to the stored file")
 			}
 			if form.Format.Compression == text.None && !form.Format.CROnly {
-				raw := strings.Join(walkPages(t, BytesRequest{Path: path, MaxBytes: 1001, Raw: true}), "")
+				raw := strings.Join(walkPages(t, pager.BytesRequest{Path: path, MaxBytes: 1001, Raw: true}), "")
 				if strings.TrimPrefix(raw, "\uFEFF") != strings.TrimPrefix(got, "\uFEFF") {
 					t.Errorf("got the raw text %.200q", raw)
 				}
@@ -126,8 +127,8 @@ func TestEveryFormGivesItsTextAndItsBytes(t *testing.T) {
 }
 
 func TestBadByteRequests(t *testing.T) {
-	p, path := newPager(t, Options{}), save(t, "ab\x81")
-	for req, want := range map[BytesRequest]fault.Hint{
+	p, path := newPager(t, pager.Options{}), save(t, "ab\x81")
+	for req, want := range map[pager.BytesRequest]fault.Hint{
 		{Offset: -1}:                              fault.Range,
 		{Offset: 4}:                               fault.Range,
 		{Offset: 4, Raw: true}:                    fault.Range,
@@ -149,12 +150,12 @@ func TestBadByteRequests(t *testing.T) {
 }
 
 func TestACursorKeepsANewPageSize(t *testing.T) {
-	p := newPager(t, Options{})
-	start, err := p.MakeCursor(t.Context(), BytesRequest{Path: save(t, "abcdefgh"), Offset: 1, MaxBytes: 1})
+	p := newPager(t, pager.Options{})
+	start, err := p.MakeCursor(t.Context(), pager.BytesRequest{Path: save(t, "abcdefgh"), Offset: 1, MaxBytes: 1})
 	must.OK(t, err)
-	page, err := p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor, MaxBytes: 3})
+	page, err := p.ReadNext(t.Context(), pager.NextRequest{Cursor: start.Cursor, MaxBytes: 3})
 	must.OK(t, err)
-	next, err := p.ReadNext(t.Context(), NextRequest{Cursor: page.Cursor})
+	next, err := p.ReadNext(t.Context(), pager.NextRequest{Cursor: page.Cursor})
 	if must.OK(t, err); page.Content != "bcd" || next.Content != "efg" {
 		t.Errorf("got %q and %q", page.Content, next.Content)
 	}
@@ -170,15 +171,15 @@ func TestACursorBelongsToOneVersion(t *testing.T) {
 			must.OK(t, errors.Join(os.Chtimes(other, then, then), os.Rename(other, path)))
 		},
 	} {
-		p, path := newPager(t, Options{}), save(t, "abc")
+		p, path := newPager(t, pager.Options{}), save(t, "abc")
 		must.OK(t, os.Chtimes(path, then, then))
-		start, err := p.MakeCursor(t.Context(), BytesRequest{Path: path})
+		start, err := p.MakeCursor(t.Context(), pager.BytesRequest{Path: path})
 		must.OK(t, err)
 		change(path)
 		now, err := os.Stat(path)
 		must.OK(t, err)
 		want := fault.Change{ExpectedSize: 3, ActualSize: now.Size(), ExpectedMtimeNS: then.UnixNano(), ActualMtimeNS: now.ModTime().UnixNano()}
-		_, err = p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor})
+		_, err = p.ReadNext(t.Context(), pager.NextRequest{Cursor: start.Cursor})
 		if failure, ok := errors.AsType[*fault.Error](err); !ok || failure.Change == nil || *failure.Change != want {
 			t.Errorf("another %s: got %v", name, err)
 		}
@@ -191,9 +192,9 @@ func TestAStoredByteCursorKeepsItsWindow(t *testing.T) {
 	if !filepath.IsAbs("/logs") {
 		t.Skip("the cursor names a Unix path")
 	}
-	c, err := parseByteCursor(string(token))
+	got, err := read.DescribeByteCursor(string(token))
 	must.OK(t, err)
-	if got := fmt.Sprintln(c.name, c.offset, c.maxBytes, c.encoding, c.errors, c.raw); got != "{/logs/app.log app.log} 21 4 utf-8 strict false\n" {
+	if got != "{/logs/app.log app.log} 21 4 utf-8 strict false\n" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -6,52 +6,41 @@ import (
 	"github.com/dgraph-io/ristretto/v2"
 )
 
-// countCache holds the newline counts of spans' chunks, within a memory bound. It may forget any.
-type countCache struct {
-	maxBytes int64
+// A cache is a ristretto cache that starts at the first set, which many short programs never make,
+// and that is safe to use after close. It may forget any entry.
+type cache[V any] struct {
+	config ristretto.Config[string, V]
 
-	// start is put off until there is something to keep, which many short programs never have.
-	start  sync.Once
-	mu     sync.RWMutex // ristretto's Close must not overlap its other methods
-	cache  *ristretto.Cache[string, []uint32]
-	closed bool
+	start sync.Once
+	mu    sync.RWMutex // ristretto's Close must not overlap its other methods
+	inner *ristretto.Cache[string, V]
 }
 
-const (
-	countBytes = 4
-	// bytesPerCounter gives ristretto the ten counters it wants for each full-sized entry.
-	bytesPerCounter = maxSpanChunks * countBytes / 10
-)
-
-func (c *countCache) get(key string) ([]uint32, bool) {
+// get returns the zero V for a missing key.
+func (c *cache[V]) get(key string) V {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.cache.Get(key) // a nil cache misses
+	value, _ := c.inner.Get(key) // a nil cache misses
+	return value
 }
 
-func (c *countCache) set(key string, counts []uint32) {
-	c.start.Do(c.open)
+func (c *cache[V]) set(key string, value V, cost int) {
+	c.start.Do(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.inner, _ = ristretto.NewCache(&c.config) // it fails only on a setting that is not positive
+	})
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if c.cache.Set(key, counts, int64(len(counts)*countBytes)) {
-		c.cache.Wait() // the very next step may want it
+	if c.inner.Set(key, value, int64(cost)) {
+		c.inner.Wait() // the very next step may want it
 	}
 }
 
-func (c *countCache) open() {
+func (c *cache[V]) close() {
+	c.start.Do(func() {})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.closed {
-		// NewCache fails only on a setting that is not positive.
-		c.cache, _ = ristretto.NewCache(&ristretto.Config[string, []uint32]{
-			NumCounters: c.maxBytes/bytesPerCounter + 64, MaxCost: c.maxBytes, BufferItems: 64,
-		})
-	}
-}
-
-func (c *countCache) close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.cache.Close()
-	c.cache, c.closed = nil, true
+	c.inner.Close()
+	c.inner = nil
 }

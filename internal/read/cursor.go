@@ -5,26 +5,22 @@ import (
 	"context"
 
 	"github.com/rapidread/rapidread/internal/files/osfile"
-	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
 // A Cursor is the start of a walk through one version of a file.
 type Cursor struct {
 	File
-	Cursor   string `json:"cursor"` // opaque; any Pager can read on from it
+	Cursor   string `json:"cursor"`
 	Offset   int64  `json:"offset"`
 	MaxBytes int    `json:"max_bytes"`
-	Size     int64  `json:"size"` // as stored
+	Size     int64  `json:"size"`
 }
 
-// A NextRequest asks for the window at a cursor. Its last fields are as in LinesRequest.
+// A NextRequest asks for the window at a cursor.
 type NextRequest struct {
-	Cursor   string
-	MaxBytes int // 0 means the cursor's; any other value stays with the next cursor
-
-	MaxResultBytes int
-	Workspace      *workspace.Workspace
+	Cursor                   string
+	MaxBytes, MaxResultBytes int
 }
 
 // MakeCursor returns a cursor from which ReadNext reads the requested window, and then the rest.
@@ -54,7 +50,7 @@ func (p *Pager) ReadNext(ctx context.Context, req NextRequest) (*Bytes, error) {
 	if at.maxBytes, err = pageBytes.apply(cmp.Or(req.MaxBytes, at.maxBytes)); err != nil {
 		return nil, err
 	}
-	f, file, err := openStored(ctx, req.Workspace, at.name.Abs)
+	f, file, err := p.openStored(ctx, at.name.Abs)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +66,7 @@ func (p *Pager) ReadNext(ctx context.Context, req NextRequest) (*Bytes, error) {
 	defer p.releaseView(v)
 
 	file.Path = at.name.Spelling
-	page, err := v.page(ctx, file, file.budget(req.MaxResultBytes, at.token()))
+	page, err := v.page(ctx, file, p.budget(req.MaxResultBytes, file, at.token()))
 	if err != nil {
 		return nil, err
 	}

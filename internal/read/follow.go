@@ -5,48 +5,37 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
-	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 	"github.com/rapidread/rapidread/internal/read/follow"
 )
 
 const maxWait = 30 * time.Second
 
-// A FollowRequest asks for the lines written since the last call. Its last fields are as in
-// LinesRequest.
+// A FollowRequest asks for the lines written since the last call.
 type FollowRequest struct {
-	// Path starts to follow a file, after its last complete line.
-	Path string
-	// Cursor goes on from an earlier call. It takes the place of Path and Encoding, and of Query
-	// and Regex unless a Query is given.
-	Cursor string
-	// Query keeps only the lines that hold it, in any case. With Regex it is a regular expression.
-	Query string
-	Regex bool
-
-	MaxLines int           // 0 means 200; at most 5000
-	Wait     time.Duration // how long to wait for a line if there is none; at most 30 s
-
-	Encoding       string
-	MaxLineBytes   int
-	MaxResultBytes int
-	Workspace      *workspace.Workspace
+	Path, Cursor, Query          string
+	Regex                        bool
+	MaxLines                     int
+	Wait                         time.Duration
+	Encoding                     string
+	MaxLineBytes, MaxResultBytes int
 }
 
 // NewLines is a page of followed lines. Each has its number in the file it was written to.
 type NewLines struct {
 	File
-	LinesReturned int    `json:"lines_returned"`
-	HasMore       bool   `json:"has_more"` // call again at once
-	Rotated       bool   `json:"rotated"`
-	Cursor        string `json:"cursor"`
-	Content       string `json:"content"`
+	LinesReturned int          `json:"lines_returned"`
+	HasMore       bool         `json:"has_more"`
+	Rotated       bool         `json:"rotated"`
+	Cursor        string       `json:"cursor"`
+	Items         []lines.Line `json:"-"`
 }
 
 // Follow delivers each complete line of a growing file once, through rotation and truncation.
 // Where lines may have been lost, Notice says so.
 func (p *Pager) Follow(ctx context.Context, req FollowRequest) (*NewLines, error) {
-	empty, err := newRows(tailLines, req.MaxLines, req.MaxLineBytes)
+	empty, err := newPage(tailLines, req.MaxLines, req.MaxLineBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +48,11 @@ func (p *Pager) Follow(ctx context.Context, req FollowRequest) (*NewLines, error
 		return nil, err
 	}
 	file := File{Path: follower.Name().Spelling, AbsPath: follower.Name().Abs}
-	empty.budget = file.budget(req.MaxResultBytes, follower.Token()) - follow.ReportBytes
+	empty.room = p.budget(req.MaxResultBytes, file, follower.Token())
+	empty.room.left -= follow.ReportBytes
 
-	var page rows
-	report, err := follower.Read(ctx, req.Wait, empty.maxLineBytes, func() follow.Sink {
+	var page page
+	report, err := follower.Read(ctx, req.Wait, empty.maxLineBytes, func() follow.Collector {
 		page = empty
 		return page.add
 	})
@@ -74,25 +64,25 @@ func (p *Pager) Follow(ctx context.Context, req FollowRequest) (*NewLines, error
 		file.notify(notice)
 	}
 	return &NewLines{
-		File: file, LinesReturned: page.len(), HasMore: report.HasMore, Rotated: report.Rotated,
-		Cursor: follower.Token(), Content: page.String(),
+		File: file, LinesReturned: len(page.lines), HasMore: report.HasMore, Rotated: report.Rotated,
+		Cursor: follower.Token(), Items: page.lines,
 	}, nil
 }
 
 func (p *Pager) follower(ctx context.Context, req FollowRequest) (*follow.Follower, error) {
 	filter := follow.Filter{Query: req.Query, Regex: req.Regex}
 	if req.Cursor != "" {
-		return follow.Resume(req.Workspace, p.sourceOptions(ctx, ""), req.Cursor, filter)
+		return follow.Resume(p.ws, p.sourceOptions(ctx, ""), req.Cursor, filter)
 	}
 	if req.Path == "" {
 		return nil, fault.New(fault.Argument, "nothing to follow; give path to start, or cursor to go on")
 	}
-	t, file, err := p.open(ctx, req.Workspace, req.Path, req.Encoding)
+	t, file, err := p.open(ctx, req.Path, req.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	defer p.release(t)
-	follower, err := follow.New(req.Workspace, p.sourceOptions(ctx, req.Encoding), cursor.Name{Abs: file.AbsPath, Spelling: file.Path}, filter)
+	follower, err := follow.New(p.ws, p.sourceOptions(ctx, req.Encoding), cursor.Name{Abs: file.AbsPath, Spelling: file.Path}, filter)
 	if err != nil {
 		return nil, err
 	}

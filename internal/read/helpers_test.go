@@ -1,4 +1,4 @@
-package read
+package read_test
 
 import (
 	"bytes"
@@ -16,13 +16,14 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/testutil/must"
+	"github.com/rapidread/rapidread/pager"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func newPager(t testing.TB, opt Options) *Pager {
+func newPager(t testing.TB, opt pager.Options) *pager.Pager {
 	t.Helper()
-	p, err := New(opt)
+	p, err := pager.New(opt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,16 +95,16 @@ func naiveRows(content string) (rows []string) {
 }
 
 // checkLines compares one page and one tail with rows.
-func checkLines(t *testing.T, p *Pager, path string, rows []string, start, count int) {
+func checkLines(t *testing.T, p *pager.Pager, path string, rows []string, start, count int) {
 	t.Helper()
-	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, StartLine: int64(start), MaxLines: count})
+	page, err := p.ReadLines(t.Context(), pager.LinesRequest{Path: path, StartLine: int64(start), MaxLines: count})
 	must.OK(t, err)
 	want := rows[min(start-1, len(rows)):min(start-1+count, len(rows))]
 	if page.Content != strings.Join(want, "\n") || page.LinesReturned != len(want) || page.StartLine != int64(start) ||
 		page.EndLine != int64(start-1+len(want)) || page.EOF != (start-1+count >= len(rows)) {
 		t.Fatalf("%d lines from %d of %d: got %+v, want %q", count, start, len(rows), page, want)
 	}
-	page, err = p.Tail(t.Context(), TailRequest{Path: path, MaxLines: count})
+	page, err = p.Tail(t.Context(), pager.TailRequest{Path: path, MaxLines: count})
 	must.OK(t, err)
 	want = rows[max(len(rows)-count, 0):]
 	if page.Content != strings.Join(want, "\n") || *page.TotalLines != int64(len(rows)) || !page.EOF ||
@@ -112,7 +113,7 @@ func checkLines(t *testing.T, p *Pager, path string, rows []string, start, count
 	}
 }
 
-func checkFits[R Bytes | Lines](t *testing.T, result *R, budget int) {
+func checkFits[R pager.Bytes | pager.Lines](t *testing.T, result *R, budget int) {
 	t.Helper()
 	b, err := json.Marshal(result)
 	if must.OK(t, err); len(b) > budget {

@@ -6,8 +6,6 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/lines"
-	"github.com/rapidread/rapidread/internal/content/source"
-	"github.com/rapidread/rapidread/internal/content/text"
 )
 
 // A limit is the default and the greatest value of an argument.
@@ -36,33 +34,36 @@ func (l limit) apply(value int) (int, error) {
 	return cmp.Or(value, l.usual), nil
 }
 
-// envelopeBytes covers a result's field names and numbers, and the notice of an early end.
-const envelopeBytes = 448
-
-// contentBudget returns how much of maxResultBytes is left for content beside these other strings.
-func contentBudget(maxResultBytes int, others ...string) int {
-	if maxResultBytes <= 0 {
-		return math.MaxInt
-	}
-	budget := maxResultBytes - envelopeBytes
-	for _, s := range others {
-		budget -= jsonLen(s)
-	}
-	return budget
+// A Sizer says how many bytes the parts of a result take in the form that the caller gives them.
+type Sizer interface {
+	Frame() int // of a result's field names and numbers, and the notice of an early end
+	Line(lines.Line) int
+	Text(string) int
+	Fits(text string, bytes int) bool // may be quicker than Text
 }
 
-// budget is contentBudget for a result about this file.
-func (f *File) budget(maxResultBytes int, cursor string) int {
-	return contentBudget(maxResultBytes, f.Path, f.AbsPath, f.Notice, cursor)
+// A budget is the room that is left in a result. The zero budget has no limit.
+type budget struct {
+	sizer Sizer
+	left  int
 }
 
-// damageReserve is the room for a notice of damage, which reading an archive may yet meet.
-func damageReserve(t *source.Text) int {
-	const wording = 256
-	if t.Format().Compression == text.None {
-		return 0
+// budget returns the room for content in a result about file.
+func (p *Pager) budget(maxResultBytes int, file File, cursor string) budget {
+	if maxResultBytes <= 0 || p.sizer == nil {
+		return budget{}
 	}
-	return wording + jsonLen(t.Path())
+	return budget{p.sizer, maxResultBytes - p.sizer.Frame()}.less(file.Path + file.AbsPath + file.Notice + cursor)
 }
 
-func jsonLen(s string) int { return lines.JSONLen([]byte(s)) }
+func (b budget) less(text string) budget {
+	if b.sizer != nil {
+		b.left -= b.sizer.Text(text)
+	}
+	return b
+}
+
+// share estimates how many of n bytes fit, if all of them take cost.
+func (b budget) share(n, cost int) int {
+	return int(int64(n) * int64(max(b.left, 0)) / int64(max(cost, 1)))
+}

@@ -1,71 +1,80 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/lines"
-	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/content/text"
 )
+
+// damageNoticeBytes is the room for a notice of damage, less the path that it names.
+const damageNoticeBytes = 256
 
 // A LinesRequest asks for consecutive lines.
 type LinesRequest struct {
-	Path      string
-	StartLine int64 // 0 means 1; past the end, the page is empty
-	MaxLines  int   // 0 means 400; at most 5000
-	// CountLines also sets TotalLines, which may take a scan of the whole file.
-	CountLines bool
-
-	// Encoding overrides the guess at the file's encoding.
-	Encoding string
-	// MaxLineBytes is the length past which a line is clipped; 0 means 2000.
-	MaxLineBytes int
-	// MaxResultBytes, if set, ends a page before the result's JSON would be longer.
-	// A page always holds one item.
-	MaxResultBytes int
-	// Workspace confines the call for this module's server. Other programs leave it nil.
-	Workspace *workspace.Workspace
+	Path                         string
+	StartLine, EndLine           int64
+	MaxLines                     int
+	CountLines                   bool
+	Encoding                     string
+	MaxLineBytes, MaxResultBytes int
 }
 
-// A TailRequest asks for a file's last lines. Its other fields are as in LinesRequest.
-type TailRequest struct {
-	Path     string
-	MaxLines int // 0 means 200; at most 5000
+// LineLimit returns the most lines that the request allows.
+func (req LinesRequest) LineLimit() (int, error) {
+	most, err := pageLines.apply(req.MaxLines)
+	switch start := max(req.StartLine, 1); {
+	case req.StartLine < 0:
+		return 0, fault.New(fault.Range, "the first line asked for is %d; lines are numbered from 1", req.StartLine)
+	case err != nil || req.EndLine == 0:
+		return most, err
+	case req.EndLine < start:
+		return 0, fault.New(fault.Range, "end_line is %d, before start_line %d; give a later line, or leave it out", req.EndLine, start)
+	default:
+		return int(min(req.EndLine-start+1, int64(cmp.Or(req.MaxLines, pageLines.most)))), nil
+	}
+}
 
-	Encoding       string
-	MaxLineBytes   int
-	MaxResultBytes int
-	Workspace      *workspace.Workspace
+// A TailRequest asks for a file's last lines.
+type TailRequest struct {
+	Path                         string
+	MaxLines                     int
+	Encoding                     string
+	MaxLineBytes, MaxResultBytes int
 }
 
 // Lines is a page of lines. An empty one has EndLine = StartLine - 1.
 type Lines struct {
 	File
-	TotalLines    *int64 `json:"total_lines,omitempty"` // set by Tail and by CountLines
-	StartLine     int64  `json:"start_line"`
-	EndLine       int64  `json:"end_line"`
-	LinesReturned int    `json:"lines_returned"`
-	EOF           bool   `json:"eof"`      // no line follows
-	Encoding      string `json:"encoding"` // as guessed or given
-	Content       string `json:"content"`
+	TotalLines    *int64       `json:"total_lines,omitempty"`
+	StartLine     int64        `json:"start_line"`
+	EndLine       int64        `json:"end_line"`
+	LinesReturned int          `json:"lines_returned"`
+	EOF           bool         `json:"eof"`
+	Encoding      string       `json:"encoding"`
+	Items         []lines.Line `json:"-"`
 }
 
-func (l *Lines) fill(startLine int64, page *rows) {
-	l.StartLine, l.EndLine = startLine, startLine-1+int64(page.len())
-	l.LinesReturned, l.Content = page.len(), page.String()
+func (l *Lines) fill(startLine int64, items []lines.Line) {
+	l.StartLine, l.EndLine = startLine, startLine-1+int64(len(items))
+	l.LinesReturned, l.Items = len(items), items
 }
 
 // ReadLines returns a page of lines.
 func (p *Pager) ReadLines(ctx context.Context, req LinesRequest) (*Lines, error) {
-	if req.StartLine < 0 {
-		return nil, fault.New(fault.Range, "the first line asked for is %d; lines are numbered from 1", req.StartLine)
-	}
-	page, err := newRows(pageLines, req.MaxLines, req.MaxLineBytes)
+	maxLines, err := req.LineLimit()
 	if err != nil {
 		return nil, err
 	}
-	t, file, err := p.open(ctx, req.Workspace, req.Path, req.Encoding)
+	page, err := newPage(pageLines, maxLines, req.MaxLineBytes)
+	if err != nil {
+		return nil, err
+	}
+	t, file, err := p.open(ctx, req.Path, req.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +86,15 @@ func (p *Pager) ReadLines(ctx context.Context, req LinesRequest) (*Lines, error)
 		return nil, err
 	}
 	result := &Lines{File: file, Encoding: t.Format().Encoding}
-	page.budget = file.budget(req.MaxResultBytes, "") - damageReserve(t)
+	page.room = p.budget(req.MaxResultBytes, file, "")
+	if t.Format().Compression != text.None { // the reads may yet meet damage
+		page.room = page.room.less(t.Path())
+		page.room.left -= damageNoticeBytes
+	}
 	if result.EOF, err = page.addFrom(lines.WithContext(ctx, t), from); err != nil {
 		return nil, err
 	}
-	result.fill(startLine, &page)
+	result.fill(startLine, page.lines)
 	if req.CountLines {
 		end, err := p.Seek(ctx, t, lastLine)
 		if err != nil {
@@ -98,11 +111,11 @@ func (p *Pager) ReadLines(ctx context.Context, req LinesRequest) (*Lines, error)
 
 // Tail returns a file's last lines. If they exceed MaxResultBytes, the earliest are left out.
 func (p *Pager) Tail(ctx context.Context, req TailRequest) (*Lines, error) {
-	page, err := newRows(tailLines, req.MaxLines, req.MaxLineBytes)
+	page, err := newPage(tailLines, req.MaxLines, req.MaxLineBytes)
 	if err != nil {
 		return nil, err
 	}
-	t, file, err := p.open(ctx, req.Workspace, req.Path, req.Encoding)
+	t, file, err := p.open(ctx, req.Path, req.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -113,18 +126,18 @@ func (p *Pager) Tail(ctx context.Context, req TailRequest) (*Lines, error) {
 		return nil, err
 	}
 	file.notifyDamage(t)
-	page.budget = file.budget(req.MaxResultBytes, "")
+	page.room = p.budget(req.MaxResultBytes, file, "")
 	for line, err := range lines.Backward(lines.WithContext(ctx, t), t.Start(), end, page.maxLineBytes) {
 		if err != nil {
 			return nil, err
 		}
-		if !page.add(line) || page.len() == page.maxLines {
+		if !page.add(line) || page.full() {
 			break
 		}
 	}
-	page.reverse()
+	slices.Reverse(page.lines)
 	result := &Lines{File: file, TotalLines: new(end.Number - 1), EOF: true, Encoding: t.Format().Encoding}
-	result.fill(end.Number-int64(page.len()), &page)
+	result.fill(end.Number-int64(len(page.lines)), page.lines)
 	if page.cut {
 		result.notify(fmt.Sprintf("The page reached the response limit; rr.read_lines gets the lines before %d.", result.StartLine))
 	}

@@ -1,16 +1,11 @@
 // Package read reads windows of a file of any size: bytes, lines, the tail, and what a writer adds.
-//
-// A compressed, non-UTF-8 or CR-only file is read as its decoded UTF-8 text, and offsets address
-// that text. Lines end at \n, are numbered from 1, and come as NUMBER|text rows.
-//
-// A Pager is safe for concurrent use. Each call opens the file afresh, sees it as it is then,
-// works in bounded memory, and stops when its context ends. Zero in a request means the default.
-// Failures match fs.ErrNotExist, fs.ErrPermission or fs.ErrInvalid where one of those applies.
+// Package pager is its public face, and documents its behaviour and the fields of its requests.
 package read
 
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/lines"
@@ -22,7 +17,7 @@ import (
 // defaultCacheBytes holds the line offsets of about two terabytes of text.
 const defaultCacheBytes = 32 << 20
 
-// An Index speeds up reads without changing their results. *index.Store is one.
+// An Index speeds up reads without changing their results. *store.Store is one.
 type Index interface {
 	source.CopyFinder
 	// Checkpoint returns the last indexed line start at or before a line.
@@ -37,11 +32,12 @@ type Options struct {
 	CacheBytes int64 // bounds the cache of line offsets; 0 means 32 MiB
 }
 
-// A Pager reads files, and remembers where their lines are.
+// A Pager reads files, and remembers where their lines are. It is safe for concurrent use.
 type Pager struct {
 	index  Index
-	tables tables
-	counts countCache
+	tables *tables
+	ws     *workspace.Workspace // nil allows any path
+	sizer  Sizer                // nil sets no budget
 }
 
 // New returns a Pager, which must be closed.
@@ -49,27 +45,46 @@ func New(opt Options) (*Pager, error) {
 	if opt.CacheBytes < 0 {
 		return nil, fault.New(fault.Range, "CacheBytes is %d; give a positive size, or 0 for the default", opt.CacheBytes)
 	}
-	return &Pager{index: opt.Index, counts: countCache{maxBytes: cmp.Or(opt.CacheBytes, defaultCacheBytes)}}, nil
+	return &Pager{index: opt.Index, tables: newTables(cmp.Or(opt.CacheBytes, defaultCacheBytes))}, nil
 }
 
-// Close frees the cache. Calls still in flight finish without it.
-func (p *Pager) Close() { p.counts.close() }
+// With returns a Pager that shares p's caches, opens files through ws, and measures results
+// against a request's MaxResultBytes with sizer. It needs no closing of its own.
+func (p *Pager) With(ws *workspace.Workspace, sizer Sizer) *Pager {
+	return &Pager{p.index, p.tables, ws, sizer}
+}
+
+// Close frees the caches. Calls still in flight finish without them.
+func (p *Pager) Close() {
+	p.tables.byFile.close()
+	p.tables.counts.close()
+}
+
+// A Handle is embedded in the public Pager, so that Unwrap reaches p with no exported method.
+type Handle struct{ p *Pager }
+
+// Handle returns a Handle on p.
+func (p *Pager) Handle() Handle { return Handle{p} }
+
+func (h Handle) unwrap() *Pager { return h.p }
+
+// Unwrap returns the Pager inside a *pager.Pager, or nil for nil.
+func Unwrap[T interface{ unwrap() *Pager }](public *T) *Pager {
+	if public == nil {
+		return nil
+	}
+	return (*public).unwrap()
+}
 
 // File is the part of every result that says which file was read.
 type File struct {
-	Path    string `json:"path"` // as the caller spelled it
+	Path    string `json:"path"`
 	AbsPath string `json:"abs_path"`
 	MtimeNS int64  `json:"mtime_ns"`
-	// Notice tells of a page that ended early, a damaged archive, or lines that may be lost.
-	Notice string `json:"notice,omitempty"`
+	Notice  string `json:"notice,omitempty"`
 }
 
-func (f *File) notify(notice string) {
-	if f.Notice != "" {
-		f.Notice += " "
-	}
-	f.Notice += notice
-}
+func (f *File) notify(notice string) { f.Notice = strings.TrimSpace(f.Notice + " " + notice) }
 
 // notifyDamage must follow the reads, since only they meet the damage.
 func (f *File) notifyDamage(t *source.Text) {
@@ -82,19 +97,19 @@ func (p *Pager) sourceOptions(ctx context.Context, encoding string) source.Optio
 	return source.Options{Encoding: encoding, Copies: p.index, Context: ctx}
 }
 
-func openStored(ctx context.Context, ws *workspace.Workspace, path string) (*osfile.File, File, error) {
+func (p *Pager) openStored(ctx context.Context, path string) (*osfile.File, File, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, File{}, err
 	}
-	f, target, err := ws.OpenPath(path)
+	f, target, err := p.ws.OpenPath(path)
 	if err != nil {
 		return nil, File{}, err
 	}
 	return f, File{Path: path, AbsPath: target.Abs, MtimeNS: f.Stamp().MtimeNS}, nil
 }
 
-func (p *Pager) open(ctx context.Context, ws *workspace.Workspace, path, encoding string) (*source.Text, File, error) {
-	f, file, err := openStored(ctx, ws, path)
+func (p *Pager) open(ctx context.Context, path, encoding string) (*source.Text, File, error) {
+	f, file, err := p.openStored(ctx, path)
 	if err != nil {
 		return nil, File{}, err
 	}

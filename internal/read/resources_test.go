@@ -1,4 +1,4 @@
-package read
+package read_test
 
 import (
 	"context"
@@ -11,24 +11,26 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/testutil/must"
+	"github.com/rapidread/rapidread/pager"
 )
 
 func TestAHugeLineTakesLittleMemory(t *testing.T) {
 	const hole = 500 << 20
-	p, path := newPager(t, Options{}), save(t, "start\n")
+	p, path := newPager(t, pager.Options{}), save(t, "start\n")
 	must.OK(t, os.Truncate(path, hole))
-	start, err := p.Follow(t.Context(), FollowRequest{Path: path, Query: "error"})
+	start, err := p.Follow(t.Context(), pager.FollowRequest{Path: path, Query: "error"})
 	must.OK(t, err)
 	appendTo(t, path, "ERROR\nend\n")
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	page, err := p.ReadLines(t.Context(), LinesRequest{Path: path, StartLine: 2})
+	page, err := p.ReadLines(t.Context(), pager.LinesRequest{Path: path, StartLine: 2})
 	must.OK(t, err)
-	tail, err := p.Tail(t.Context(), TailRequest{Path: path, MaxLines: 2})
+	tail, err := p.Tail(t.Context(), pager.TailRequest{Path: path, MaxLines: 2})
 	must.OK(t, err)
-	followed, err := p.Follow(t.Context(), FollowRequest{Cursor: start.Cursor})
+	followed, err := p.Follow(t.Context(), pager.FollowRequest{Cursor: start.Cursor})
 	must.OK(t, err)
 	runtime.ReadMemStats(&after)
 
@@ -49,26 +51,27 @@ func TestOffsetsBeyondFourGiB(t *testing.T) {
 	path := save(t, "start\n")
 	must.OK(t, os.Truncate(path, size))
 	appendTo(t, path, "the end\n")
-	if got := walkPages(t, BytesRequest{Path: path, Offset: size, MaxBytes: 4}); strings.Join(got, "/") != "the /end\n" {
+	if got := walkPages(t, pager.BytesRequest{Path: path, Offset: size, MaxBytes: 4}); strings.Join(got, "/") != "the /end\n" {
 		t.Errorf("got %q", got)
 	}
 }
 
 // callEach makes every kind of call, and returns their errors.
-func callEach(ctx context.Context, p *Pager, ws *workspace.Workspace, path string) (errs []error) {
+func callEach(ctx context.Context, p *pager.Pager, ws *workspace.Workspace, path string) (errs []error) {
+	confined := read.Unwrap(p).With(ws, nil)
 	note := func(_ any, err error) { errs = append(errs, err) }
-	note(p.Stat(ctx, StatRequest{Path: path, IncludeSHA256: true, Workspace: ws}))
-	note(p.ReadLines(ctx, LinesRequest{Path: path, Workspace: ws}))
-	note(p.Tail(ctx, TailRequest{Path: path, Workspace: ws}))
-	note(p.ReadBytes(ctx, BytesRequest{Path: path, Workspace: ws}))
-	note(p.ReadBytes(ctx, BytesRequest{Path: path, Raw: true, Workspace: ws}))
-	note(p.MakeCursor(ctx, BytesRequest{Path: path, Workspace: ws}))
-	note(p.Follow(ctx, FollowRequest{Path: path, Workspace: ws}))
-	if start, err := p.MakeCursor(context.Background(), BytesRequest{Path: path}); err == nil {
-		note(p.ReadNext(ctx, NextRequest{Cursor: start.Cursor, Workspace: ws}))
+	note(confined.Stat(ctx, read.StatRequest{Path: path, IncludeSHA256: true}))
+	note(confined.ReadLines(ctx, read.LinesRequest{Path: path}))
+	note(confined.Tail(ctx, read.TailRequest{Path: path}))
+	note(confined.ReadBytes(ctx, read.BytesRequest{Path: path}))
+	note(confined.ReadBytes(ctx, read.BytesRequest{Path: path, Raw: true}))
+	note(confined.MakeCursor(ctx, read.BytesRequest{Path: path}))
+	note(confined.Follow(ctx, read.FollowRequest{Path: path}))
+	if start, err := p.MakeCursor(context.Background(), pager.BytesRequest{Path: path}); err == nil {
+		note(confined.ReadNext(ctx, read.NextRequest{Cursor: start.Cursor}))
 	}
-	if start, err := p.Follow(context.Background(), FollowRequest{Path: path}); err == nil {
-		note(p.Follow(ctx, FollowRequest{Cursor: start.Cursor, Workspace: ws}))
+	if start, err := p.Follow(context.Background(), pager.FollowRequest{Path: path}); err == nil {
+		note(confined.Follow(ctx, read.FollowRequest{Cursor: start.Cursor}))
 	}
 	return errs
 }
@@ -78,7 +81,7 @@ func TestNoCallOrCursorLeavesTheWorkspace(t *testing.T) {
 	t.Chdir(root)
 	ws, err := workspace.New(workspace.Config{Roots: []string{root}})
 	must.OK(t, err)
-	for _, err := range callEach(t.Context(), newPager(t, Options{}), ws, outside) {
+	for _, err := range callEach(t.Context(), newPager(t, pager.Options{}), ws, outside) {
 		wantHint(t, err, fault.OutsideWorkspace)
 	}
 }
@@ -86,7 +89,7 @@ func TestNoCallOrCursorLeavesTheWorkspace(t *testing.T) {
 func TestEveryCallHeedsItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for i, err := range callEach(ctx, newPager(t, Options{}), nil, save(t, "a\n")) {
+	for i, err := range callEach(ctx, newPager(t, pager.Options{}), nil, save(t, "a\n")) {
 		if err != context.Canceled { //nolint:errorlint // it must come as it is
 			t.Errorf("call %d: got %v", i, err)
 		}
@@ -94,21 +97,21 @@ func TestEveryCallHeedsItsContext(t *testing.T) {
 }
 
 func TestNoDescriptorLeaks(t *testing.T) {
-	p, plain, archive := newPager(t, Options{}), save(t, "a\xFF\n"), save(t, gzipped([]byte("a\n"))[:15])
+	p, plain, archive := newPager(t, pager.Options{}), save(t, "a\xFF\n"), save(t, gzipped([]byte("a\n"))[:15])
 	before, err := os.ReadDir("/proc/self/fd")
 	if err != nil {
 		t.Skip(err)
 	}
-	start, err := p.MakeCursor(t.Context(), BytesRequest{Path: plain})
+	start, err := p.MakeCursor(t.Context(), pager.BytesRequest{Path: plain})
 	must.OK(t, err)
 	appendTo(t, plain, "b\n")
-	_, err = p.ReadNext(t.Context(), NextRequest{Cursor: start.Cursor})
+	_, err = p.ReadNext(t.Context(), pager.NextRequest{Cursor: start.Cursor})
 	wantHint(t, err, fault.FileChanged)
 	for _, path := range []string{plain, archive, filepath.Dir(plain)} {
 		callEach(t.Context(), p, nil, path)
-		_, _ = p.ReadBytes(t.Context(), BytesRequest{Path: path, Offset: 99})
-		_, _ = p.Tail(t.Context(), TailRequest{Path: path, Encoding: "klingon"})
-		_, _ = p.Follow(t.Context(), FollowRequest{Path: path, Query: "(", Regex: true})
+		_, _ = p.ReadBytes(t.Context(), pager.BytesRequest{Path: path, Offset: 99})
+		_, _ = p.Tail(t.Context(), pager.TailRequest{Path: path, Encoding: "klingon"})
+		_, _ = p.Follow(t.Context(), pager.FollowRequest{Path: path, Query: "(", Regex: true})
 	}
 	if after, _ := os.ReadDir("/proc/self/fd"); len(after) > len(before) {
 		t.Errorf("%d descriptors leaked", len(after)-len(before))

@@ -16,15 +16,15 @@ import (
 
 const (
 	lastLine = math.MaxInt64
-	// pieceBytes is a walk's first read, and the step by which it closes in on one newline.
-	pieceBytes = 4 << 10
+	// stepBytes is a walk's first read, and the step by which it closes in on one newline.
+	stepBytes = 4 << 10
 )
 
 // A point is an offset in a text, and the number of the line that it lies in.
 type point struct{ offset, line int64 }
 
 // Seek returns the start of a line, or the text's size and its number of lines plus one if it has
-// no such line. It is for this module's search package.
+// no such line. If ctx ends first, what was counted is kept, and the next call goes on from there.
 func (p *Pager) Seek(ctx context.Context, t *source.Text, line int64) (lines.Position, error) {
 	origin := p.origin(t, line)
 	text := lines.WithContext(ctx, t)
@@ -45,15 +45,16 @@ func (p *Pager) Seek(ctx context.Context, t *source.Text, line int64) (lines.Pos
 	if end, ok := table.knownEnd(t.Stamp()); ok && line >= end.Number {
 		return end, nil
 	}
-	from := point{position.Offset, position.Number}
-	if size, known := t.Size(); known && !t.Sequential() {
-		if from, err = table.approach(ctx, &p.counts, t, size, line); err != nil {
-			return lines.Position{}, err
-		}
+	from, err := table.approach(ctx, t, line)
+	if err != nil {
+		return lines.Position{}, err
 	}
-	position, _, err = walk(text, t.Start(), from, line, math.MaxInt64)
-	if err == nil && position.Number < line && t.Damage() == nil {
-		table.setEnd(t.Stamp(), position)
+	position, found, err = walk(text, t.Start(), from, line, math.MaxInt64)
+	switch {
+	case !found:
+		table.remember(t.Stamp(), position, false)
+	case err == nil && position.Number < line && t.Damage() == nil:
+		table.remember(t.Stamp(), position, true)
 	}
 	return position, err
 }
@@ -70,21 +71,22 @@ func (p *Pager) origin(t *source.Text, line int64) point {
 
 // worthTable is false for a file that is counted about as fast as a table of it could be checked.
 func worthTable(t *source.Text) bool {
-	return !t.Format().Plain() || t.Stamp().Size > tuning.SampleBytes
+	return !t.Piped() && (!t.Format().Plain() || t.Stamp().Size > tuning.SampleBytes)
 }
 
 // walk counts newlines from a point until it has found what Seek returns. If it gets to reach
-// first, it returns that point instead.
+// first, or a read fails, it returns that point instead.
 func walk(text io.ReaderAt, floor int64, at point, line, reach int64) (_ lines.Position, found bool, _ error) {
 	buffer := chunk.NewBuffer()
 	defer buffer.Release()
-	for step := pieceBytes; at.line < line && at.offset < reach; step *= 2 {
+	for step := stepBytes; at.line < line && at.offset < reach; step *= 2 {
 		step = min(step, tuning.ChunkBytes)
 		n, err := text.ReadAt(buffer.Bytes[:step], at.offset)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return lines.Position{}, false, err
+			return lines.Position{Offset: at.offset, Number: at.line}, false, err
 		}
-		if at = at.advance(buffer.Bytes[:n], line); err != nil && at.line < line {
+		at = at.advance(buffer.Bytes[:n], line)
+		if err != nil && at.line < line {
 			end, err := endOfText(text, floor, at)
 			return end, true, err
 		}
@@ -95,12 +97,12 @@ func walk(text io.ReaderAt, floor int64, at point, line, reach int64) (_ lines.P
 // advance moves over b, the text at the point, but no further than the start of line.
 func (at point) advance(b []byte, line int64) point {
 	for len(b) > 0 {
-		piece := b[:min(len(b), pieceBytes)]
-		newlines := int64(scan.CountNewlines(piece))
+		part := b[:min(len(b), stepBytes)]
+		newlines := int64(scan.CountNewlines(part))
 		if at.line+newlines >= line {
 			break
 		}
-		at, b = point{at.offset + int64(len(piece)), at.line + newlines}, b[len(piece):]
+		at, b = point{at.offset + int64(len(part)), at.line + newlines}, b[len(part):]
 	}
 	for len(b) > 0 && at.line < line {
 		length := bytes.IndexByte(b, '\n') + 1

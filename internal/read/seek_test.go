@@ -1,4 +1,4 @@
-package read
+package read_test
 
 import (
 	"context"
@@ -15,7 +15,9 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/testutil/must"
+	"github.com/rapidread/rapidread/pager"
 )
 
 // settle waits until the file's stamp can be trusted.
@@ -60,7 +62,8 @@ func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 4))
 			shrink(t, 4<<r.IntN(5))
 			index := new(fakeIndex)
-			p := newPager(t, Options{Index: index, CacheBytes: []int64{0, 1, 400}[r.IntN(3)]})
+			p := newPager(t, pager.Options{CacheBytes: []int64{0, 1, 400}[r.IntN(3)]})
+			read.Unwrap(p).SetIndex(index)
 			content := []string{"", "\uFEFF"}[r.IntN(2)] + randomLog(r, r.IntN(400))
 			path := save(t, content)
 			rewrite := func(to, with string) {
@@ -98,11 +101,11 @@ func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {
 	}
 }
 
-// spansCounted returns how many spans are counted for the first time while read runs.
-func spansCounted(read func()) int64 {
-	before := spansMade.Load()
-	read()
-	return spansMade.Load() - before
+// spansCounted returns how many spans are counted for the first time while work runs.
+func spansCounted(work func()) int64 {
+	before := read.SpansMade()
+	work()
+	return read.SpansMade() - before
 }
 
 func TestCountingIsDoneOnce(t *testing.T) {
@@ -110,16 +113,16 @@ func TestCountingIsDoneOnce(t *testing.T) {
 	content := strings.Repeat("a line of the log\n", 20_000)
 	path := save(t, content)
 	settle(t, path)
-	tail := func(p *Pager, total int64) func() {
+	tail := func(p *pager.Pager, total int64) func() {
 		return func() {
-			if page, err := p.Tail(t.Context(), TailRequest{Path: path}); err != nil || *page.TotalLines != total {
+			if page, err := p.Tail(t.Context(), pager.TailRequest{Path: path}); err != nil || *page.TotalLines != total {
 				t.Errorf("got %+v, %v", page, err)
 			}
 		}
 	}
-	whole := spansCounted(tail(newPager(t, Options{}), 20_000))
+	whole := spansCounted(tail(newPager(t, pager.Options{}), 20_000))
 
-	p := newPager(t, Options{})
+	p := newPager(t, pager.Options{})
 	if got := spansCounted(func() {
 		var callers sync.WaitGroup
 		for range 16 {
@@ -142,14 +145,16 @@ func TestCountingIsDoneOnce(t *testing.T) {
 
 	index := new(fakeIndex)
 	index.learn(content + content[:18*100])
-	if got := spansCounted(tail(newPager(t, Options{Index: index}), 20_100)); got != 0 || index.touches.Load() != 1 {
+	p = newPager(t, pager.Options{})
+	read.Unwrap(p).SetIndex(index)
+	if got := spansCounted(tail(p, 20_100)); got != 0 || index.touches.Load() != 1 {
 		t.Errorf("with an index, %d spans and %d touches", got, index.touches.Load())
 	}
 }
 
 func TestCancelledCallersDoNotFailOthers(t *testing.T) {
 	shrink(t, 16)
-	p, path := newPager(t, Options{}), save(t, strings.Repeat("a line of the log\n", 50_000))
+	p, path := newPager(t, pager.Options{}), save(t, strings.Repeat("a line of the log\n", 50_000))
 	settle(t, path)
 	var callers sync.WaitGroup
 	for i := range 16 {
@@ -159,7 +164,7 @@ func TestCancelledCallersDoNotFailOthers(t *testing.T) {
 			if i%2 == 0 {
 				defer time.AfterFunc(time.Duration(i)*100*time.Microsecond, cancel).Stop()
 			}
-			page, err := p.Tail(ctx, TailRequest{Path: path})
+			page, err := p.Tail(ctx, pager.TailRequest{Path: path})
 			if err == nil && *page.TotalLines != 50_000 || err != nil && (i%2 == 1 || !errors.Is(err, context.Canceled)) {
 				t.Errorf("caller %d got %+v, %v", i, page, err)
 			}
@@ -170,7 +175,7 @@ func TestCancelledCallersDoNotFailOthers(t *testing.T) {
 
 func TestReadsOfAGrowingFileAreConsistent(t *testing.T) {
 	shrink(t, 16)
-	p, path := newPager(t, Options{}), save(t, "1\n")
+	p, path := newPager(t, pager.Options{}), save(t, "1\n")
 	var done atomic.Bool
 	var callers sync.WaitGroup
 	defer callers.Wait()
@@ -178,7 +183,7 @@ func TestReadsOfAGrowingFileAreConsistent(t *testing.T) {
 	for range 3 {
 		callers.Go(func() {
 			for !done.Load() {
-				page, err := p.Tail(t.Context(), TailRequest{Path: path, MaxLines: 2})
+				page, err := p.Tail(t.Context(), pager.TailRequest{Path: path, MaxLines: 2})
 				if err != nil {
 					t.Error(err)
 					return
@@ -199,7 +204,7 @@ func TestReadsOfAGrowingFileAreConsistent(t *testing.T) {
 func TestAClosedPagerStillAnswers(t *testing.T) {
 	shrink(t, 16)
 	content := strings.Repeat("a line of the log\n", 1000)
-	p, path := newPager(t, Options{}), save(t, content)
+	p, path := newPager(t, pager.Options{}), save(t, content)
 	checkLines(t, p, path, naiveRows(content), 500, 2)
 	p.Close()
 	checkLines(t, p, path, naiveRows(content), 700, 2)

@@ -9,32 +9,29 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
-	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
-// A StatRequest asks about a file. Its last fields are as in LinesRequest.
+// A StatRequest asks about a file.
 type StatRequest struct {
 	Path          string
-	IncludeSHA256 bool // reads the whole file
-
-	Encoding  string
-	Workspace *workspace.Workspace
+	IncludeSHA256 bool
+	Encoding      string
 }
 
 // Info describes a file.
 type Info struct {
 	File
-	Size        int64  `json:"size"`                   // as stored
-	DecodedSize *int64 `json:"decoded_size,omitempty"` // if the text differs from that, and its size is known
+	Size        int64  `json:"size"`
+	DecodedSize *int64 `json:"decoded_size,omitempty"`
 	Encoding    string `json:"encoding"`
-	Compression string `json:"compression"`           // "none", "gzip", "zstd", "bzip2" or "xz"
-	TotalLines  *int64 `json:"total_lines,omitempty"` // if known without a scan
-	SHA256      string `json:"sha256,omitempty"`      // of the stored bytes
+	Compression string `json:"compression"`
+	TotalLines  *int64 `json:"total_lines,omitempty"`
+	SHA256      string `json:"sha256,omitempty"`
 }
 
 // Stat describes a file.
 func (p *Pager) Stat(ctx context.Context, req StatRequest) (*Info, error) {
-	t, file, err := p.open(ctx, req.Workspace, req.Path, req.Encoding)
+	t, file, err := p.open(ctx, req.Path, req.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +71,7 @@ func decodedSize(t *source.Text) *int64 {
 // knownEnd is Seek to the end, where the index or an earlier call has done the counting.
 func (p *Pager) knownEnd(t *source.Text) (end lines.Position, known bool, err error) {
 	origin := p.origin(t, lastLine)
-	if table := p.tables.find(keyOf(t, origin)); table != nil {
+	if table := p.tables.byFile.get(keyOf(t, origin)); table != nil {
 		if end, known = table.knownEnd(t.Stamp()); known {
 			return end, true, nil
 		}

@@ -5,12 +5,13 @@ package read
 // The text is cut into chunks on a fixed grid, whose newlines can be counted in any order on all
 // cores. Chunks are counted a span at a time. Spans double in length up to a limit, so a seek
 // counts at most twice the text before its line, and never waits for a scan much longer than its
-// own. Each span is one shared flight, read through the file of whichever caller came first.
+// own. One caller at a time adds a span, and one that is cancelled keeps the chunks it has counted.
 //
 // The table keeps only each span's totals. The counts of its chunks, which are nearly all of the
 // memory, live in the bounded cache, and losing one entry there costs a recount of one span.
 
 import (
+	"cmp"
 	"context"
 	"sort"
 	"strconv"
@@ -18,7 +19,6 @@ import (
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/scan"
@@ -50,25 +50,30 @@ var spansMade atomic.Int64
 type table struct {
 	origin     point
 	chunkBytes int64
-	flights    singleflight.Group
+	counts     *cache[[]uint32]
+	extending  chan struct{} // a lock that a cancelled caller can stop waiting for
 
 	mu      sync.Mutex
 	spans   []span // only appended to
 	version version
 	end     lines.Position // of this version; zero if not known
+	reached point          // where the last unfinished seek stopped; it serves streams, which have no spans
 }
 
 func (tb *table) knownEnd(stamp osfile.Stamp) (lines.Position, bool) {
 	tb.mu.Lock()
 	defer tb.mu.Unlock()
-	return tb.end, tb.end.Number > 0 && tb.version.stamp == stamp && tb.version.settled
+	return tb.end, tb.end.Number > 0 && tb.version.Stamp == stamp && tb.version.settled
 }
 
-func (tb *table) setEnd(stamp osfile.Stamp, end lines.Position) {
+// remember records where a walk through the version with this stamp stopped.
+func (tb *table) remember(stamp osfile.Stamp, at lines.Position, isEnd bool) {
 	tb.mu.Lock()
 	defer tb.mu.Unlock()
-	if tb.version.stamp == stamp {
-		tb.end = end
+	if tb.version.Stamp == stamp && isEnd {
+		tb.end = at
+	} else if tb.version.Stamp == stamp {
+		tb.reached = point{at.Offset, at.Number}
 	}
 }
 
@@ -81,11 +86,20 @@ func (tb *table) spansWithin(size int64) (spans []span, all bool) {
 }
 
 // approach returns a point that is before the start of line, and close to it or to the text's end.
-func (tb *table) approach(ctx context.Context, cache *countCache, t *source.Text, size, line int64) (point, error) {
+func (tb *table) approach(ctx context.Context, t *source.Text, line int64) (point, error) {
+	size, known := t.Size()
+	if !known || t.Sequential() {
+		tb.mu.Lock()
+		defer tb.mu.Unlock()
+		if tb.reached.line > 0 && tb.reached.line < line {
+			return tb.reached, nil
+		}
+		return tb.origin, nil
+	}
 	for {
 		spans, all := tb.spansWithin(size)
 		if i := sort.Search(len(spans), func(i int) bool { return spans[i].to.line >= line }); i < len(spans) {
-			return tb.approachWithin(ctx, cache, t, spans[i], line)
+			return tb.approachWithin(ctx, t, spans[i], line)
 		}
 		from := tb.origin
 		if len(spans) > 0 {
@@ -95,45 +109,42 @@ func (tb *table) approach(ctx context.Context, cache *countCache, t *source.Text
 		if left < minSpanChunks || !all {
 			return from, nil
 		}
-		if err := tb.extend(ctx, cache, t, len(spans), from, min(max(done, minSpanChunks), maxSpanChunks, left)); err != nil {
+		if err := tb.extend(ctx, t, len(spans), from, min(max(done, minSpanChunks), maxSpanChunks, left)); err != nil {
 			return point{}, err
 		}
 	}
 }
 
-// extend tries to add the n-th span. It fails only with this caller's own error: if another's
-// flight was cancelled, the span is still missing and the caller comes again.
-func (tb *table) extend(ctx context.Context, cache *countCache, t *source.Text, n int, from point, chunks int64) error {
-	var own error
-	_, _, _ = tb.flights.Do(strconv.Itoa(n), func() (any, error) {
-		if spans, _ := tb.spansWithin(lastLine); len(spans) > n {
-			return nil, nil
-		}
-		var s span
-		var counts []uint32
-		if s, counts, own = tb.count(ctx, t, from, chunks); own == nil {
-			s.key = strconv.FormatInt(spansMade.Add(1), 36)
-			cache.set(s.key, counts)
-			tb.mu.Lock()
-			defer tb.mu.Unlock()
-			tb.spans = append(tb.spans, s)
-		}
-		return nil, nil
-	})
-	if own != nil {
-		return own
+// extend adds the n-th span, or the part of it that it has time for, unless another caller has.
+func (tb *table) extend(ctx context.Context, t *source.Text, n int, from point, chunks int64) error {
+	select {
+	case tb.extending <- struct{}{}:
+		defer func() { <-tb.extending }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return ctx.Err()
+	if spans, _ := tb.spansWithin(lastLine); len(spans) > n {
+		return nil
+	}
+	s, counts, err := tb.count(ctx, t, from, chunks)
+	if len(counts) > 0 {
+		s.key = strconv.FormatInt(spansMade.Add(1), 36)
+		tb.counts.set(s.key, counts, cap(counts)*countBytes)
+		tb.mu.Lock()
+		defer tb.mu.Unlock()
+		tb.spans = append(tb.spans, s)
+	}
+	return err
 }
 
-func (tb *table) approachWithin(ctx context.Context, cache *countCache, t *source.Text, s span, line int64) (point, error) {
-	counts, ok := cache.get(s.key)
-	if !ok {
+func (tb *table) approachWithin(ctx context.Context, t *source.Text, s span, line int64) (point, error) {
+	counts := tb.counts.get(s.key)
+	if counts == nil {
 		var err error
 		if _, counts, err = tb.count(ctx, t, s.from, (s.to.offset-s.from.offset)/tb.chunkBytes); err != nil {
 			return point{}, err
 		}
-		cache.set(s.key, counts)
+		tb.counts.set(s.key, counts, cap(counts)*countBytes)
 	}
 	at := s.from
 	for _, newlines := range counts {
@@ -145,39 +156,42 @@ func (tb *table) approachWithin(ctx context.Context, cache *countCache, t *sourc
 	return at, nil
 }
 
-// count reads a span on all cores.
+// count reads a span on all cores. With an error, it returns the chunks that came before that.
 func (tb *table) count(ctx context.Context, t *source.Text, from point, chunks int64) (span, []uint32, error) {
-	s := span{from: from, to: point{from.offset + chunks*tb.chunkBytes, from.line}}
-	counts := make([]uint32, chunks)
+	type counted struct {
+		newlines   int
+		head, tail uint64
+		err        error
+	}
+	s, counts := span{from: from, to: from}, make([]uint32, 0, chunks)
 	var next int64
 	var failure error
-	err := parallel.Job[int64, error]{
+	err := parallel.Job[int64, counted]{
 		Next: func() (int64, bool) { next++; return next - 1, next <= chunks },
-		Work: func(_ context.Context, i int64) error {
+		Work: func(_ context.Context, i int64) (c counted) {
 			buffer := chunk.NewBuffer()
 			defer buffer.Release()
 			b := buffer.Bytes[:tb.chunkBytes]
 			if n, err := t.ReadAt(b, from.offset+i*tb.chunkBytes); n < len(b) {
-				return err
+				return counted{err: err}
 			}
-			counts[i] = uint32(scan.CountNewlines(b))
 			if i == 0 {
-				s.head = xxh3.Hash(b[:tb.sampleLen()])
+				c.head = xxh3.Hash(b[:tb.sampleLen()])
 			}
-			if i == chunks-1 {
-				s.tail = xxh3.Hash(b[tb.chunkBytes-tb.sampleLen():])
-			}
-			return nil
+			c.newlines, c.tail = scan.CountNewlines(b), xxh3.Hash(b[tb.chunkBytes-tb.sampleLen():])
+			return c
 		},
-		Deliver: func(err error) bool { failure = err; return err == nil },
+		Deliver: func(c counted) bool {
+			failure = c.err
+			if failure == nil {
+				s.to = point{s.to.offset + tb.chunkBytes, s.to.line + int64(c.newlines)}
+				s.head, s.tail = cmp.Or(s.head, c.head), c.tail
+				counts = append(counts, uint32(c.newlines))
+			}
+			return failure == nil
+		},
 	}.Run(ctx)
-	if failure != nil {
-		err = failure
-	}
-	for _, newlines := range counts {
-		s.to.line += int64(newlines)
-	}
-	return s, counts, err
+	return s, counts, cmp.Or(failure, err)
 }
 
 func (tb *table) sampleLen() int64 { return min(sampleBytes, tb.chunkBytes) }

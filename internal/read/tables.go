@@ -1,29 +1,31 @@
 package read
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/dgraph-io/ristretto/v2"
 	"github.com/zeebo/xxh3"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/source"
-	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 const (
 	// maxTables bounds the files remembered. A table takes about 1 KiB for each GiB of text.
-	maxTables = 256
+	maxTables = 1024
 	// sampledSpans is how many spans, from the first to the last, a grown file must still match.
 	sampledSpans = 16
+	// countBytes is the size of one chunk's count of newlines.
+	countBytes = 4
 )
 
 // A version is the file as the table's latest user found it.
 type version struct {
-	stamp osfile.Stamp
-	path  string
+	osfile.Version
 	// Unless the stamp had settled, a write could have followed without changing it. Then only
 	// the inherited spans, counted under earlier versions, can be trusted under the same stamp.
 	settled   bool
@@ -31,58 +33,26 @@ type version struct {
 }
 
 func versionOf(t *source.Text, inherited int) version {
-	return version{t.Stamp(), t.Path(), t.Stamp().Unsettled(time.Now()) == 0, inherited}
-}
-
-type tableKey struct {
-	id         osfile.ID
-	format     text.Format
-	origin     point
-	chunkBytes int
-}
-
-type keyedTable struct {
-	key tableKey
-	*table
+	return version{t.File().Version(), t.Stamp().Unsettled(time.Now()) == 0, inherited}
 }
 
 // tables finds each file's table, and replaces one that the file no longer fits.
 type tables struct {
-	mu     sync.Mutex
-	recent []keyedTable // the most recently used comes last
+	replacing sync.Mutex
+	byFile    cache[*table]
+	counts    cache[[]uint32] // the newlines in each chunk of a span
 }
 
-func keyOf(t *source.Text, origin point) tableKey {
-	return tableKey{t.Stamp().ID, t.Format(), origin, tuning.ChunkBytes}
+func newTables(cacheBytes int64) *tables {
+	ts := new(tables)
+	// Ristretto wants ten counters for each entry of a full cache.
+	ts.byFile.config = ristretto.Config[string, *table]{NumCounters: 10 * maxTables, MaxCost: maxTables, BufferItems: 64, IgnoreInternalCost: true}
+	ts.counts.config = ristretto.Config[string, []uint32]{NumCounters: 10*(cacheBytes/(maxSpanChunks*countBytes)) + 64, MaxCost: cacheBytes, BufferItems: 64}
+	return ts
 }
 
-// find returns nil if there is no table. The one it returns may be out of date.
-func (ts *tables) find(key tableKey) *table {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	i := slices.IndexFunc(ts.recent, func(k keyedTable) bool { return k.key == key })
-	if i < 0 {
-		return nil
-	}
-	found := ts.recent[i]
-	ts.recent = append(slices.Delete(ts.recent, i, i+1), found)
-	return found.table
-}
-
-// replace reports false if another caller has replaced old first.
-func (ts *tables) replace(key tableKey, old, fresh *table) bool {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	switch i := slices.IndexFunc(ts.recent, func(k keyedTable) bool { return k.key == key }); {
-	case i >= 0 && ts.recent[i].table != old:
-		return false
-	case i >= 0:
-		ts.recent = slices.Delete(ts.recent, i, i+1)
-	case len(ts.recent) == maxTables:
-		ts.recent = slices.Delete(ts.recent, 0, 1)
-	}
-	ts.recent = append(ts.recent, keyedTable{key, fresh})
-	return true
+func keyOf(t *source.Text, origin point) string {
+	return fmt.Sprint(t.Stamp().ID, t.Format(), origin, tuning.ChunkBytes)
 }
 
 // open returns a table that is true of t.
@@ -90,19 +60,33 @@ func (ts *tables) open(t *source.Text, origin point) (*table, error) {
 	key := keyOf(t, origin)
 	for {
 		var kept []span
-		old := ts.find(key)
+		old := ts.byFile.get(key)
 		if old != nil {
-			var fits bool
-			var err error
-			if fits, kept, err = old.admit(t); fits || err != nil {
+			fits, stillTrue, err := old.admit(t)
+			if fits || err != nil {
 				return old, err
 			}
+			kept = stillTrue
 		}
-		fresh := &table{origin: origin, chunkBytes: int64(key.chunkBytes), spans: kept, version: versionOf(t, len(kept))}
+		fresh := &table{
+			origin: origin, chunkBytes: int64(tuning.ChunkBytes), counts: &ts.counts, extending: make(chan struct{}, 1),
+			spans: kept, version: versionOf(t, len(kept)),
+		}
 		if ts.replace(key, old, fresh) {
 			return fresh, nil
 		}
 	}
+}
+
+// replace reports false if another caller has replaced old first, so that the two share one table.
+func (ts *tables) replace(key string, old, fresh *table) bool {
+	ts.replacing.Lock()
+	defer ts.replacing.Unlock()
+	if ts.byFile.get(key) != old {
+		return false
+	}
+	ts.byFile.set(key, fresh, 1)
+	return true
 }
 
 // admit reports whether the table is true of t. If it is not, some of its spans may still be.
@@ -111,43 +95,34 @@ func (tb *table) admit(t *source.Text) (fits bool, kept []span, err error) {
 	was, spans := tb.version, tb.spans
 	tb.mu.Unlock()
 	switch {
-	case was.stamp == t.Stamp() && was.settled:
+	case was.Stamp == t.Stamp() && was.settled:
 		return true, nil, nil
-	case was.stamp == t.Stamp():
+	case was.Stamp == t.Stamp():
 		kept = slices.Clip(spans[:was.inherited])
 		if matches, err := tb.matches(t, kept); !matches {
 			return false, nil, err
 		}
 		return false, kept, nil
-	case !t.Format().Plain() || !was.mayExtendTo(t):
+	case !t.Format().Plain() || !was.onlyGrewTo(t.File()):
 		return false, nil, nil
 	}
 	spans, _ = tb.spansWithin(t.Stamp().Size)
-	if fits, err = tb.matches(t, spans); fits {
-		tb.moveOn(t)
+	fits, err = tb.matches(t, spans)
+	tb.mu.Lock()
+	defer tb.mu.Unlock()
+	if fits && t.Stamp().Size >= tb.version.Size {
+		tb.version, tb.end.Number = versionOf(t, len(tb.spans)), 0
 	}
 	return fits, nil, err
 }
 
-// mayExtendTo reports whether appends and renames alone could explain t's other stamp.
-func (v version) mayExtendTo(t *source.Text) bool {
-	switch stamp := t.Stamp(); {
-	case stamp.Size > v.stamp.Size:
-		return true
-	case stamp.Size == v.stamp.Size:
-		return stamp.MtimeNS == v.stamp.MtimeNS && t.Path() != v.path
-	default: // it has shrunk, unless this caller opened it before the table's latest user did
-		now, err := t.File().Restat()
-		return err == nil && now.Size >= v.stamp.Size
+// onlyGrewTo reports whether appends and renames alone could explain f's other stamp.
+func (v version) onlyGrewTo(f *osfile.File) bool {
+	now, err := f.Version(), error(nil)
+	if now.Size < v.Size { // this caller may have opened the file before the table's latest user did
+		now.Stamp, err = f.Restat()
 	}
-}
-
-func (tb *table) moveOn(t *source.Text) {
-	tb.mu.Lock()
-	defer tb.mu.Unlock()
-	if t.Stamp().Size >= tb.version.stamp.Size {
-		tb.version, tb.end.Number = versionOf(t, len(tb.spans)), 0
-	}
+	return err == nil && v.ChangeTo(now).KeepsContent()
 }
 
 // matches compares both ends of a spread of spans, the first and the last among them, with t.

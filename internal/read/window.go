@@ -125,21 +125,16 @@ func errPastEnd(offset, size int64) error {
 	return fault.New(fault.Range, "offset %d is past the end; give 0 to %d", offset, size)
 }
 
-// fit decodes the start of b: at most maxBytes, or less (cut) if its JSON would exceed budget,
+// fit decodes the start of b: at most maxBytes, or less (cut) if that would exceed the budget,
 // but at least one character.
-func (v view) fit(b []byte, budget int) (content string, used int, cut bool, err error) {
+func (v view) fit(b []byte, room budget) (content string, used int, cut bool, err error) {
 	for n := min(v.maxBytes, len(b)); ; cut = true {
 		content, used, err = v.decodeSome(b, n)
-		// No byte takes more than six in JSON, which spares most pages the count.
-		if err != nil || n <= 1 || len(content) <= budget/6 {
+		if err != nil || n <= 1 || room.sizer == nil || room.sizer.Fits(content, room.left) {
 			return content, used, cut, err
 		}
-		cost := jsonLen(content)
-		if cost <= max(budget, 0) {
-			return content, used, cut, nil
-		}
 		// Aiming a little low ends this in a few rounds even where escapes bunch at the start.
-		n = max(int(int64(n)*int64(max(budget, 0))/int64(cost)*63/64), 1)
+		n = max(room.share(n, room.sizer.Text(content))*63/64, 1)
 	}
 }
 

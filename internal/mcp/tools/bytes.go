@@ -3,7 +3,7 @@ package tools
 import (
 	"cmp"
 
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read"
 )
 
 var statTool = declare("rr.stat",
@@ -16,7 +16,7 @@ type statArgs struct {
 	encodingArg
 }
 
-func (c *call) stat(a *statArgs) (*pager.Info, error) {
+func (c *call) stat(a *statArgs) (*read.Info, error) {
 	kind := reading
 	if a.IncludeSHA256 {
 		kind = scanning
@@ -24,7 +24,7 @@ func (c *call) stat(a *statArgs) (*pager.Info, error) {
 	if err := c.admit(kind, leastShare); err != nil {
 		return nil, err
 	}
-	return c.pager.Stat(c.ctx, pager.StatRequest{Path: a.Path, IncludeSHA256: a.IncludeSHA256, Encoding: a.Encoding, Workspace: c.files})
+	return c.reader(c.files).Stat(c.ctx, read.StatRequest{Path: a.Path, IncludeSHA256: a.IncludeSHA256, Encoding: a.Encoding})
 }
 
 var readBytesTool = declare("rr.read_bytes",
@@ -40,29 +40,29 @@ type windowArgs struct {
 	Errors   string `arg:"errors" default:"replace" enum:"replace|ignore|strict|backslashreplace"`
 }
 
-func (c *call) window(a *windowArgs) pager.BytesRequest {
-	return pager.BytesRequest{
+func (c *call) window(a *windowArgs) read.BytesRequest {
+	return read.BytesRequest{
 		Path: a.Path, Offset: a.Offset, MaxBytes: a.MaxBytes, Encoding: a.Encoding, Raw: a.Raw, Errors: a.Errors,
-		MaxResultBytes: c.room(0), Workspace: c.files,
+		MaxResultBytes: c.room(0),
 	}
 }
 
-func (c *call) readBytes(a *windowArgs) (*pager.Bytes, error) {
+func (c *call) readBytes(a *windowArgs) (*read.Bytes, error) {
 	if err := c.admit(reading, c.rows(1, a.MaxBytes)); err != nil {
 		return nil, err
 	}
-	return c.pager.ReadBytes(c.ctx, c.window(a))
+	return c.reader(c.files).ReadBytes(c.ctx, c.window(a))
 }
 
 var makeCursorTool = declare("rr.make_cursor",
 	"Start reading a whole file in order: returns a cursor for rr.read_next.",
 	(*call).makeCursor)
 
-func (c *call) makeCursor(a *windowArgs) (*pager.Cursor, error) {
+func (c *call) makeCursor(a *windowArgs) (*read.Cursor, error) {
 	if err := c.admit(reading, leastShare); err != nil {
 		return nil, err
 	}
-	return c.pager.MakeCursor(c.ctx, c.window(a))
+	return c.reader(c.files).MakeCursor(c.ctx, c.window(a))
 }
 
 var readNextTool = declare("rr.read_next",
@@ -74,10 +74,10 @@ type readNextArgs struct {
 	MaxBytes int    `arg:"max_bytes" max:"2097152" doc:"The cursor's if left out"`
 }
 
-func (c *call) readNext(a *readNextArgs) (*pager.Bytes, error) {
+func (c *call) readNext(a *readNextArgs) (*read.Bytes, error) {
 	// A cursor is opaque here too, so its size is taken to be the greatest.
 	if err := c.admit(reading, c.rows(1, cmp.Or(a.MaxBytes, c.budget))); err != nil {
 		return nil, err
 	}
-	return c.pager.ReadNext(c.ctx, pager.NextRequest{Cursor: a.Cursor, MaxBytes: a.MaxBytes, MaxResultBytes: c.room(0), Workspace: c.files})
+	return c.reader(c.files).ReadNext(c.ctx, read.NextRequest{Cursor: a.Cursor, MaxBytes: a.MaxBytes, MaxResultBytes: c.room(0)})
 }

@@ -1,68 +1,93 @@
 package tools
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/render"
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read"
 )
 
 var readLinesTool = declare("rr.read_lines",
-	"Read numbered lines of a file of any size, from start_line on, or only those between since and until.",
+	"Read numbered lines of a file of any size, from start_line to end_line, or only those between since and until.",
 	(*call).readLines)
 
 type readLinesArgs struct {
 	Path      string `arg:"path,required"`
 	StartLine int64  `arg:"start_line" default:"1" min:"1"`
-	MaxLines  int    `arg:"max_lines" default:"400" max:"5000"`
+	EndLine   int64  `arg:"end_line" doc:"Inclusive"`
+	MaxLines  int    `arg:"max_lines" max:"5000" doc:"400 if there is no end_line"`
 	timeArgs
 	lineArgs
 }
 
 type readLinesResult struct {
-	*pager.Lines
+	render.Lines
 	// NextStartLine continues a time range, whose lines need not be consecutive.
 	NextStartLine int64 `json:"next_start_line,omitempty"`
 	Complete      *bool `json:"complete,omitempty"`
 }
 
-func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
-	if a.bounded() {
-		return c.readLinesInTime(a)
+// reader returns the pager, confined to a workspace and measuring its results as JSON.
+func (c *call) reader(ws *workspace.Workspace) *read.Pager {
+	return c.pager.With(ws, render.ReadSizer{})
+}
+
+func rendered(page *read.Lines, err error) (render.Lines, error) {
+	if err != nil {
+		return render.Lines{}, err
 	}
-	if err := c.admit(reading, c.rows(a.MaxLines, c.lineBytes(a.lineArgs))); err != nil {
+	return render.Lines{Lines: page, Content: render.Rows(page.Items)}, nil
+}
+
+func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
+	r := read.LinesRequest{
+		Path: a.Path, StartLine: a.StartLine, EndLine: a.EndLine, MaxLines: a.MaxLines,
+		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs),
+	}
+	maxLines, err := r.LineLimit()
+	if err != nil {
 		return readLinesResult{}, err
 	}
-	page, err := c.pager.ReadLines(c.ctx, pager.LinesRequest{
-		Path: a.Path, StartLine: a.StartLine, MaxLines: a.MaxLines,
-		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0), Workspace: c.files,
-	})
+	if a.bounded() {
+		return c.readLinesInTime(a, maxLines)
+	}
+	if err := c.admit(reading, c.rows(maxLines, r.MaxLineBytes)); err != nil {
+		return readLinesResult{}, err
+	}
+	r.MaxResultBytes = c.room(0)
+	page, err := rendered(c.reader(c.files).ReadLines(c.ctx, r))
 	return readLinesResult{Lines: page}, err
 }
 
-func (c *call) readLinesInTime(a *readLinesArgs) (readLinesResult, error) {
+func (c *call) readLinesInTime(a *readLinesArgs, maxLines int) (readLinesResult, error) {
 	found, err := c.find(api.Request{
-		Path: a.Path, FromLine: a.StartLine, MaxMatches: a.MaxLines, Since: a.Since, Until: a.Until, Timezone: a.Timezone,
+		Path: a.Path, FromLine: a.StartLine, MaxMatches: maxLines, Since: a.Since, Until: a.Until, Timezone: a.Timezone,
 		Budget: render.SearchBudget(c.room(pathField, a.Path)), Timeout: defaultTimeout, Workspace: c.files,
 	}, a.lineArgs)
 	if err != nil {
 		return readLinesResult{}, err
 	}
+	if a.EndLine > 0 && found.NextLine > a.EndLine {
+		found.Matches = slices.DeleteFunc(found.Matches, func(m api.Match) bool { return m.Line.Number > a.EndLine })
+		found.NextLine, found.HasMore = a.EndLine+1, false
+	}
 	rows := make([]string, len(found.Matches))
 	for i, m := range render.NewSearchPage(found, api.Budget{}).Matches {
 		rows[i] = row(m)
 	}
-	page := &pager.Lines{
-		File:      pager.File{Path: a.Path, AbsPath: found.AbsPath, MtimeNS: found.MtimeNS, Notice: found.Notice},
+	page := &read.Lines{
+		File:      read.File{Path: a.Path, AbsPath: found.AbsPath, MtimeNS: found.MtimeNS, Notice: found.Notice},
 		StartLine: found.NextLine, EndLine: found.NextLine - 1, LinesReturned: len(rows),
-		EOF: !found.HasMore, Encoding: found.Encoding, Content: strings.Join(rows, "\n"),
+		EOF: !found.HasMore, Encoding: found.Encoding,
 	}
 	if len(rows) > 0 {
 		page.StartLine, page.EndLine = found.Matches[0].Line.Number, found.Matches[len(rows)-1].Line.Number
 	}
-	return readLinesResult{page, found.NextLine, &found.Complete}, nil
+	return readLinesResult{render.Lines{Lines: page, Content: strings.Join(rows, "\n")}, found.NextLine, &found.Complete}, nil
 }
 
 var readTailTool = declare("rr.read_tail", "Read the last lines of a file of any size, with their numbers.", (*call).readTail)
@@ -73,14 +98,14 @@ type readTailArgs struct {
 	lineArgs
 }
 
-func (c *call) readTail(a *readTailArgs) (*pager.Lines, error) {
+func (c *call) readTail(a *readTailArgs) (render.Lines, error) {
 	if err := c.admit(reading, c.rows(a.MaxLines, c.lineBytes(a.lineArgs))); err != nil {
-		return nil, err
+		return render.Lines{}, err
 	}
-	return c.pager.Tail(c.ctx, pager.TailRequest{
+	return rendered(c.reader(c.files).Tail(c.ctx, read.TailRequest{
 		Path: a.Path, MaxLines: a.MaxLines,
-		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0), Workspace: c.files,
-	})
+		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0),
+	}))
 }
 
 var followTool = declare("rr.follow",
@@ -97,10 +122,18 @@ type followArgs struct {
 	lineArgs
 }
 
-func (c *call) follow(a *followArgs) (*pager.NewLines, error) {
-	r := pager.FollowRequest{
+func (c *call) follow(a *followArgs) (render.NewLines, error) {
+	page, err := c.awaitLines(a)
+	if err != nil {
+		return render.NewLines{}, err
+	}
+	return render.NewLines{NewLines: page, Content: render.Rows(page.Items)}, nil
+}
+
+func (c *call) awaitLines(a *followArgs) (*read.NewLines, error) {
+	r := read.FollowRequest{
 		Path: a.Path, Cursor: a.Cursor, Query: a.Query, Regex: a.Regex, MaxLines: a.MaxLines,
-		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0), Workspace: c.files,
+		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0),
 	}
 	page, err := c.newLines(r)
 	if err != nil || a.WaitMS == 0 || page.LinesReturned > 0 || page.HasMore || page.Rotated || page.Notice != "" {
@@ -109,19 +142,20 @@ func (c *call) follow(a *followArgs) (*pager.NewLines, error) {
 	// Should fit try again, it must not start at the file's new end.
 	a.Cursor, r.Cursor = page.Cursor, page.Cursor
 
-	// Waiting must hold up neither other calls nor builds, so it only looks out for a first line.
+	// Waiting must hold up neither other calls nor builds, so it only watches for a first line.
 	c.stepAside()
-	lookout := r
-	lookout.MaxLines, lookout.MaxLineBytes, lookout.Wait = 1, rowBytes, time.Duration(a.WaitMS)*time.Millisecond
-	if page, err = c.pager.Follow(c.ctx, lookout); err != nil || page.LinesReturned == 0 {
+	probe := r
+	probe.MaxLines, probe.MaxLineBytes, probe.Wait = 1, rowBytes, time.Duration(a.WaitMS)*time.Millisecond
+	page, err = c.reader(c.files).Follow(c.ctx, probe)
+	if err != nil || page.LinesReturned == 0 {
 		return page, err
 	}
 	return c.newLines(r)
 }
 
-func (c *call) newLines(r pager.FollowRequest) (*pager.NewLines, error) {
+func (c *call) newLines(r read.FollowRequest) (*read.NewLines, error) {
 	if err := c.admit(reading, c.rows(r.MaxLines, r.MaxLineBytes)); err != nil {
 		return nil, err
 	}
-	return c.pager.Follow(c.ctx, r)
+	return c.reader(c.files).Follow(c.ctx, r)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/render"
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read"
 )
 
 var readTool = declare("read",
@@ -86,14 +86,14 @@ func (c *call) readFile(a *readArgs, target workspace.Target) (*fileResult, erro
 	result := &fileResult{Path: a.Path, AbsPath: target.Abs, LineFrom: from}
 	var parts []string
 	for next := from; ; {
-		page, err := c.pager.ReadLines(c.ctx, pager.LinesRequest{
+		page, err := c.reader(c.readFiles).ReadLines(c.ctx, read.LinesRequest{
 			Path: a.Path, StartLine: next, MaxLines: int(min(want, pagerLines)), CountLines: true, Encoding: a.Encoding,
-			MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(noticeBytes, parts...), Workspace: c.readFiles,
+			MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(noticeBytes, parts...),
 		})
 		if err != nil {
 			return nil, err
 		}
-		parts, next, want = append(parts, page.Content), page.EndLine+1, want-int64(page.LinesReturned)
+		parts, next, want = append(parts, render.Rows(page.Items)), page.EndLine+1, want-int64(page.LinesReturned)
 		result.LineTo, result.TotalLines, result.Encoding, result.Notice = page.EndLine, *page.TotalLines, page.Encoding, page.Notice
 		result.Truncated = !page.EOF && page.EndLine != a.LineTo
 		if want == 0 || page.EOF || page.LinesReturned < pagerLines {

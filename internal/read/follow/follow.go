@@ -40,8 +40,8 @@ type Filter struct {
 	Regex bool
 }
 
-// A Sink takes lines in order, and returns false for the first that it has no room for.
-type Sink func(lines.Line) bool
+// A Collector takes lines in order, and returns false for the first that it has no room for.
+type Collector func(lines.Line) bool
 
 // A Follower is a place in a log, and what to deliver from there on.
 type Follower struct {
@@ -67,20 +67,20 @@ func New(ws *workspace.Workspace, opt source.Options, name cursor.Name, filter F
 // Name returns the path that is followed.
 func (f *Follower) Name() cursor.Name { return f.name }
 
-// Read moves on, and gives the selected lines to a sink. If there are none, it waits up to wait
-// for the first. Each look takes a new sink, and only the last sink's lines count.
-func (f *Follower) Read(ctx context.Context, wait time.Duration, maxLineBytes int, newSink func() Sink) (Report, error) {
+// Read moves on, and gives the selected lines to a collector. If there are none, it waits up to wait
+// for the first. Each look takes a new collector, and only the last collector's lines count.
+func (f *Follower) Read(ctx context.Context, wait time.Duration, maxLineBytes int, newCollector func() Collector) (Report, error) {
 	var report Report
 	for deadline := time.Now().Add(wait); ; {
 		began := time.Now()
 		var l *look
 		err := persist(ctx, func() error {
-			l = &look{Follower: f, ctx: ctx, at: f.at, report: report, sink: newSink(), maxLineBytes: maxLineBytes}
+			l = &look{Follower: f, ctx: ctx, at: f.at, report: report, collector: newCollector(), maxLineBytes: maxLineBytes}
 			return l.run()
 		})
 		switch {
 		case errors.Is(err, fault.ErrChanged): // the place is still good, and the next call may have more luck
-			newSink()
+			newCollector()
 			report.HasMore = true
 			return report, nil
 		case err != nil:

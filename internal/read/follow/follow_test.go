@@ -11,8 +11,8 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	pager "github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
+	"github.com/rapidread/rapidread/pager"
 )
 
 func TestTenLinesFourAtATime(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/pager"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

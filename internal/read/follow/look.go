@@ -18,7 +18,7 @@ type look struct {
 	ctx          context.Context
 	at           place
 	report       Report
-	sink         Sink
+	collector    Collector
 	maxLineBytes int
 
 	live      *liveFile

@@ -20,7 +20,7 @@ const (
 	matchBytes = 64 << 10
 )
 
-// readOn offers the lines of t to the sink, and moves the place past those that it is done with.
+// readOn offers the lines of t to the collector, and moves the place past those that it is done with.
 // An unterminated line waits for its end, unless the file is finished.
 func (l *look) readOn(t *source.Text, from lines.Position, finished bool) error {
 	text := lines.WithContext(l.ctx, t)
@@ -48,7 +48,7 @@ func (l *look) readOn(t *source.Text, from lines.Position, finished bool) error 
 			}
 			l.scanned += line.Next - line.Start
 		}
-		if l.report.HasMore = selected && !l.sink(line); l.report.HasMore {
+		if l.report.HasMore = selected && !l.collector(line); l.report.HasMore {
 			break
 		}
 		l.delivered = l.delivered || selected

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/pager"
 )
 
 var renameCases = map[string]func(l *log, c *client, n string){

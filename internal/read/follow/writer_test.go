@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/pager"
 )
 
 // A ledger checks that numbered entries arrive in order and once, and that a notice covers each
