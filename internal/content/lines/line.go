@@ -1,4 +1,4 @@
-// Package lines reads lines of any length from an io.ReaderAt in bounded memory, and shows them.
+// Package lines reads lines of any length from an io.ReaderAt in bounded memory.
 //
 // A line ends at \n, and a \r before that is not part of it. The last line needs no terminator.
 package lines
@@ -58,6 +58,18 @@ func WholeChars(b []byte) []byte {
 		}
 	}
 	return b
+}
+
+// AppendValid appends b with U+FFFD in place of each byte that is not UTF-8.
+func AppendValid(dst, b []byte) []byte {
+	if utf8.Valid(b) {
+		return append(dst, b...)
+	}
+	for len(b) > 0 {
+		r, size := utf8.DecodeRune(b)
+		dst, b = utf8.AppendRune(dst, r), b[size:]
+	}
+	return dst
 }
 
 // Window clips l to at most maxBytes around a match, on character boundaries.

@@ -35,7 +35,7 @@ func Rows(items []lines.Line) string {
 		if i > 0 {
 			rows.WriteByte('\n')
 		}
-		row = lines.AppendRow(row[:0], items[i])
+		row = AppendRow(row[:0], items[i])
 		rows.Write(row)
 	}
 	return rows.String()
@@ -50,14 +50,14 @@ func (ReadSizer) Frame() int { return 448 }
 // Line measures a line's row, and the newline after it.
 func (ReadSizer) Line(l lines.Line) int {
 	if l.Clipped() || !utf8.Valid(l.Text) {
-		return lines.JSONLen(lines.AppendRow(nil, l)) + len(`\n`)
+		return JSONLen(AppendRow(nil, l)) + len(`\n`)
 	}
 	var digits [20]byte
-	return len(strconv.AppendInt(digits[:0], l.Number, 10)) + len(`|\n`) + lines.JSONLen(l.Text)
+	return len(strconv.AppendInt(digits[:0], l.Number, 10)) + len(`|\n`) + JSONLen(l.Text)
 }
 
 // Text measures a string, without its quotes.
-func (ReadSizer) Text(s string) int { return lines.JSONLen([]byte(s)) }
+func (ReadSizer) Text(s string) int { return JSONLen([]byte(s)) }
 
 // Fits spares most pages the count, since no byte takes more than six in JSON.
 func (z ReadSizer) Fits(s string, bytes int) bool {

@@ -95,13 +95,13 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
 	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start}
 	for _, line := range m.Before {
-		scratch = append(lines.AppendRow(scratch, line), '\n')
+		scratch = append(AppendRow(scratch, line), '\n')
 	}
 	start := len(scratch) + digits(m.Line.Number) + len("|")
-	scratch = lines.AppendRow(scratch, m.Line)
+	scratch = AppendRow(scratch, m.Line)
 	end := len(scratch)
 	for _, line := range m.After {
-		scratch = lines.AppendRow(append(scratch, '\n'), line)
+		scratch = AppendRow(append(scratch, '\n'), line)
 	}
 	rows := string(scratch)
 	out.Text = rows[start:end]
@@ -146,7 +146,7 @@ type searchSizer struct{ row []byte }
 
 func (s *searchSizer) Match(m *api.Match) int {
 	row := s.ContextLine(m.Line)
-	size := matchBytes + lines.JSONLen([]byte(m.Path)) + row
+	size := matchBytes + JSONLen([]byte(m.Path)) + row
 	if m.HasContext {
 		size += excerptBytes + row
 	}
@@ -154,20 +154,20 @@ func (s *searchSizer) Match(m *api.Match) int {
 }
 
 func (s *searchSizer) ContextLine(line lines.Line) int {
-	s.row = lines.AppendRow(s.row[:0], line)
-	return lines.JSONLen(s.row) + len(`\n`)
+	s.row = AppendRow(s.row[:0], line)
+	return JSONLen(s.row) + len(`\n`)
 }
 
 func (*searchSizer) FileCount(f api.FileCount) int {
-	return fileCountBytes + lines.JSONLen([]byte(f.Path))
+	return fileCountBytes + JSONLen([]byte(f.Path))
 }
 
 func (*searchSizer) Report(r *api.Report, cursorBytes int) int {
-	size := reportBytes + cursorBytes + lines.JSONLen([]byte(r.AbsPath)) + lines.JSONLen([]byte(r.Notice))
+	size := reportBytes + cursorBytes + JSONLen([]byte(r.AbsPath)) + JSONLen([]byte(r.Notice))
 	for _, skip := range r.Skipped {
 		size += skipBytes
 		for _, example := range skip.Examples {
-			size += lines.JSONLen([]byte(example)) + len(`"",`)
+			size += JSONLen([]byte(example)) + len(`"",`)
 		}
 	}
 	return size

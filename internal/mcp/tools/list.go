@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/files/glob"
 	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/mcp/render"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
@@ -100,7 +100,7 @@ func (c *call) list(l listing, target workspace.Target) (*listResult, error) {
 	room := c.room(listFields, l.spelling, l.token())
 	for i, e := range listed {
 		name := c.readFiles.Escape(target.Real, e.Name)
-		room -= entryFields + lines.JSONLen([]byte(name))
+		room -= entryFields + render.JSONLen([]byte(name))
 		// The last name is in the cursor too, where it takes four bytes for three.
 		if i > 0 && room < 2*len(e.Name) {
 			result.HasMore = true

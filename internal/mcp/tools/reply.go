@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
-	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/mcp/render"
 )
 
 const (
@@ -64,7 +64,7 @@ func fit[R any](c *call, produce func() (R, error)) (string, error) {
 // room returns what is left of the budget beside fields bytes of fixed fields and these strings.
 func (c *call) room(fields int, texts ...string) int {
 	for _, s := range texts {
-		fields += lines.JSONLen([]byte(s))
+		fields += render.JSONLen([]byte(s))
 	}
 	return max(c.budget-len(okMember)-fields, 1)
 }
@@ -73,7 +73,7 @@ func (c *call) room(fields int, texts ...string) int {
 // begins with its cause and ends with its remedy.
 func shorten(s string, most int) string {
 	short := s
-	for keep := min(most, len(s)) / 2; lines.JSONLen([]byte(short)) > most && keep > 0; keep = keep * 7 / 8 {
+	for keep := min(most, len(s)) / 2; render.JSONLen([]byte(short)) > most && keep > 0; keep = keep * 7 / 8 {
 		short = strings.ToValidUTF8(s[:keep]+"…"+s[len(s)-keep:], "")
 	}
 	return short

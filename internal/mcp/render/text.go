@@ -1,28 +1,30 @@
-package lines
+package render
 
 import (
 	"fmt"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/rapidread/rapidread/internal/content/lines"
 )
 
 // AppendRow appends NUMBER|text.
-func AppendRow(dst []byte, l Line) []byte {
+func AppendRow(dst []byte, l lines.Line) []byte {
 	return appendText(append(strconv.AppendInt(dst, l.Number, 10), '|'), l)
 }
 
 // appendText appends the line's text as valid UTF-8. A clipped line gets a marker with its full
 // length and the offsets of what was left out.
-func appendText(dst []byte, l Line) []byte {
+func appendText(dst []byte, l lines.Line) []byte {
 	if !l.Clipped() {
-		return AppendValid(dst, l.Text)
+		return lines.AppendValid(dst, l.Text)
 	}
 	shownEnd := l.TextStart + int64(len(l.Text))
 	before, after := l.TextStart > l.Start, shownEnd < l.End
 	if before {
 		dst = append(dst, "…"...)
 	}
-	dst = AppendValid(dst, l.Text)
+	dst = lines.AppendValid(dst, l.Text)
 	if after {
 		dst = append(dst, "…"...)
 	}
@@ -34,18 +36,6 @@ func appendText(dst []byte, l Line) []byte {
 		return fmt.Appendf(dst, "offset=%d for its start]", l.Start)
 	}
 	return fmt.Appendf(dst, "offset=%d for the rest]", shownEnd)
-}
-
-// AppendValid appends b with U+FFFD in place of each byte that is not UTF-8.
-func AppendValid(dst, b []byte) []byte {
-	if utf8.Valid(b) {
-		return append(dst, b...)
-	}
-	for len(b) > 0 {
-		r, size := utf8.DecodeRune(b)
-		dst, b = utf8.AppendRune(dst, r), b[size:]
-	}
-	return dst
 }
 
 const unicodeEscape = len(`\u0000`)
