@@ -22,8 +22,8 @@ type Index interface {
 	source.CopyFinder
 	// Checkpoint returns the last indexed line start at or before a line.
 	Checkpoint(t *source.Text, line int64) (lines.Position, bool)
-	// Touched reports that a call used the file.
-	Touched(t *source.Text)
+	// NoteUse reports that a call used the file.
+	NoteUse(t *source.Text)
 }
 
 // Options configure a Pager.
@@ -121,7 +121,7 @@ func (p *Pager) open(ctx context.Context, path, encoding string) (*source.Text, 
 // does not compete with the call.
 func (p *Pager) release(t *source.Text) {
 	if p.index != nil {
-		p.index.Touched(t)
+		p.index.NoteUse(t)
 	}
 	_ = t.Close() // only read
 }

@@ -53,7 +53,7 @@ func (x *fakeIndex) Checkpoint(_ *source.Text, line int64) (lines.Position, bool
 	return lines.Position{}, false
 }
 
-func (x *fakeIndex) Touched(*source.Text)                              { x.touches.Add(1) }
+func (x *fakeIndex) NoteUse(*source.Text)                              { x.touches.Add(1) }
 func (x *fakeIndex) FindCopy(*osfile.File, string) (source.Copy, bool) { return source.Copy{}, false }
 
 func TestLinesAgreeWithANaiveReaderThroughChanges(t *testing.T) {

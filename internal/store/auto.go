@@ -42,8 +42,8 @@ func (s *Store) enqueue(path string, asked bool, work func(context.Context, *bui
 	})
 }
 
-// Touched reports that a call has used t. With Options.Auto, a large text is then indexed.
-func (s *Store) Touched(t *source.Text) {
+// NoteUse reports that a call has used t. With Options.Auto, a large text is then indexed.
+func (s *Store) NoteUse(t *source.Text) {
 	size, known := t.Size()
 	now := osfile.Version{Stamp: t.Stamp(), Path: t.Path()}
 	if !s.auto || known && size < tuning.LargeFileBytes || t.Binary() || !s.fits(now.Path, now.Size, t.Format().Plain()) {
@@ -65,14 +65,14 @@ func (s *Store) Touched(t *source.Text) {
 	s.enqueue(now.Path, false, func(ctx context.Context, b *build) error { return b.file(ctx, open, true) })
 }
 
-// TouchedTree reports that a search of root had to read small files of that total
+// NoteTreeUse reports that a search of root had to read small files of that total
 // segment.FileWeight for lack of an index. With Options.Auto, they are then indexed: in the index
 // above root if there is one, unless ignore rules hide root from that.
-func (s *Store) TouchedTree(ws *workspace.Workspace, take tree.Taker, root string, hidden bool, unindexed int64) {
+func (s *Store) NoteTreeUse(ws *workspace.Workspace, take tree.Taker, root string, hidden bool, unindexed int64) {
 	if !s.auto || unindexed == 0 {
 		return
 	}
-	if above := s.treeIndex(root); above != nil && (above.source.Path == root || !hidden && ws.Contains(above.source.Path)) {
+	if above := s.indexAbove(root); above != nil && (above.source.Path == root || !hidden && ws.Contains(above.source.Path)) {
 		root = above.source.Path
 	} else if unindexed < tuning.LargeFileBytes || holdsHome(root) {
 		return

@@ -107,7 +107,7 @@ func (t *treeBuild) segmentsToDrop() map[uint64]bool {
 		return nil
 	}
 	live, toSign := map[uint64]int64{}, int64(0)
-	for m := range treeFiles(t.snapshot, t.old.set()) {
+	for m := range treeFiles(t.snapshot, t.old.asTree()) {
 		if m.ref.Kind != segment.Unknown {
 			live[m.ref.Segment] += m.weight()
 		} else if !m.standsAlone() {
@@ -134,7 +134,7 @@ func (t *treeBuild) segmentsToDrop() map[uint64]bool {
 
 // work returns the files to look at, and notes those known to need an index of their own.
 func (t *treeBuild) work(dropped map[uint64]bool) (todo []treeFile) {
-	for m := range treeFiles(t.snapshot, t.old.set()) {
+	for m := range treeFiles(t.snapshot, t.old.asTree()) {
 		switch {
 		case m.ref.Kind == segment.Unknown || dropped[m.ref.Segment]:
 			todo = append(todo, m)
@@ -241,7 +241,7 @@ func (f *signedFile) read(ctx context.Context, opener *tree.Opener, opt source.O
 	if err != nil {
 		return err
 	}
-	f.key, f.size = segment.KeyOf(f.Name, file.Stamp()), file.Stamp().Size
+	f.key, f.size = keyOf(f.Name, file.Stamp()), file.Stamp().Size
 	if err := settle(ctx, file); err != nil {
 		return errors.Join(err, file.Close())
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// fileIndex returns the index of t's own that describes it, or nil.
-func (s *Store) fileIndex(ctx context.Context, t *source.Text) *index {
+// ownIndex returns the index of t's own that describes it, or nil.
+func (s *Store) ownIndex(ctx context.Context, t *source.Text) *index {
 	for x := range s.indexes(fileIndexName(t.Stamp().ID), t.Path()) {
 		if x.describes(ctx, t) {
 			x.recordUse()
@@ -23,8 +23,8 @@ func (s *Store) fileIndex(ctx context.Context, t *source.Text) *index {
 	return nil
 }
 
-// treeIndex returns the index of the nearest tree that holds dir, or nil.
-func (s *Store) treeIndex(dir string) *index {
+// indexAbove returns the index of the nearest tree that holds dir, or nil.
+func (s *Store) indexAbove(dir string) *index {
 	stateDirs := s.stateDirs.near(dir)
 	for root := range selfAndAncestors(dir) {
 		for dir := range indexDirs(stateDirs, treeIndexName(root)) {
@@ -37,53 +37,53 @@ func (s *Store) treeIndex(dir string) *index {
 	return nil
 }
 
-// cover is for a file of that size which x describes.
-func (x *index) cover(size int64) *segment.Cover {
-	return &segment.Cover{
+// asFile is for a file of that size which x describes.
+func (x *index) asFile(size int64) *segment.FileIndex {
+	return &segment.FileIndex{
 		Parts: x.parts, TimeFormat: x.timeFormat, OnFailure: x.fail,
 		Complete: x.is(flagComplete) && size == x.source.Size,
 		Whole:    x.is(flagWhole) && size == x.source.Size,
 	}
 }
 
-func (x *index) set() *segment.Set {
+func (x *index) asTree() *TreeIndex {
 	if x == nil {
 		return nil
 	}
-	return &segment.Set{Segments: x.segments, OnFailure: x.fail}
+	return &TreeIndex{x.segments, x.segmentIDs, x.fail}
 }
 
-// Cover returns what the file's own index says of t, or nil.
-func (s *Store) Cover(ctx context.Context, t *source.Text) *segment.Cover {
-	if x := s.fileIndex(ctx, t); x != nil {
-		return x.cover(t.Stamp().Size)
+// FileIndex returns what the file's own index says of t, or nil.
+func (s *Store) FileIndex(ctx context.Context, t *source.Text) *segment.FileIndex {
+	if x := s.ownIndex(ctx, t); x != nil {
+		return x.asFile(t.Stamp().Size)
 	}
 	return nil
 }
 
-// CoverAt is Cover for a file that has not been opened, read with its guessed encoding. It answers
+// FileIndexAt is FileIndex for a file that has not been opened, read with its guessed encoding. It answers
 // only for the very version that was indexed; likely says that opening the file may do better.
-func (s *Store) CoverAt(path string, stamp osfile.Stamp) (cover *segment.Cover, likely bool) {
+func (s *Store) FileIndexAt(path string, stamp osfile.Stamp) (indexed *segment.FileIndex, likely bool) {
 	for x := range s.indexes(fileIndexName(stamp.ID), path) {
 		if x.source.Stamp == stamp && !x.stale.Load() {
 			x.recordUse()
 			s.verifyLater(x, path, stamp)
-			return x.cover(stamp.Size), true
+			return x.asFile(stamp.Size), true
 		}
 		likely = likely || x.source.ChangeTo(osfile.Version{Stamp: stamp, Path: path}).KeepsContent()
 	}
 	return nil, likely
 }
 
-// SetAbove returns the index of the nearest tree that holds dir, a path without links, or nil.
-func (s *Store) SetAbove(dir string) *segment.Set { return s.treeIndex(dir).set() }
+// TreeIndex returns the index of the nearest tree that holds dir, a path without links, or nil.
+func (s *Store) TreeIndex(dir string) *TreeIndex { return s.indexAbove(dir).asTree() }
 
 // Checkpoint returns the last indexed line start at or before a line.
 func (s *Store) Checkpoint(t *source.Text, line int64) (lines.Position, bool) {
 	if size, known := t.Size(); known && size <= int64(tuning.ChunkBytes) {
 		return lines.Position{}, false // counting is quicker than looking
 	}
-	return s.Cover(context.Background(), t).Checkpoint(line)
+	return s.FileIndex(context.Background(), t).Checkpoint(line)
 }
 
 // FindCopy returns the decoded copy of f, if there is one in that encoding or encoding is "".

@@ -67,8 +67,8 @@ func (s *Store) fileStatus(ctx context.Context, path string, verify bool) (Statu
 	if err != nil || t.Dir != "" {
 		return t.status(), err
 	}
-	above := s.treeIndex(filepath.Dir(path))
-	if kind := above.set().Find(filepath.Base(path), stamp).Kind; kind == segment.Text || kind == segment.Binary {
+	above := s.indexAbove(filepath.Dir(path))
+	if kind := above.asTree().Find(filepath.Base(path), stamp).Kind; kind == segment.Text || kind == segment.Binary {
 		t.addIndex(above)
 		t.BytesIndexed, t.missing = stamp.Size, false
 	}
@@ -77,12 +77,12 @@ func (s *Store) fileStatus(ctx context.Context, path string, verify bool) (Statu
 
 func (s *Store) treeStatus(ctx context.Context, snapshot tree.Snapshot, verify bool) (Status, error) {
 	t := statusSum{verify: verify, building: s.beingBuilt(treeIndexName(snapshot.Root), snapshot.Root)}
-	x := s.treeIndex(snapshot.Root)
+	x := s.indexAbove(snapshot.Root)
 	if x != nil {
 		t.addIndex(x)
 		t.building = t.building || s.background.busyWith(x.source.Path)
 	}
-	for m := range treeFiles(snapshot, x.set()) {
+	for m := range treeFiles(snapshot, x.asTree()) {
 		t.Files++
 		t.BytesTotal += m.Stamp.Size
 		switch {
@@ -107,7 +107,7 @@ func (t *statusSum) addOwnIndex(ctx context.Context, s *Store, path string) (osf
 	defer text.Close()
 	stamp := text.Stamp()
 	t.building = t.building || s.beingBuilt(fileIndexName(stamp.ID), path)
-	x := s.fileIndex(ctx, text)
+	x := s.ownIndex(ctx, text)
 	same := x != nil
 	if same && t.verify {
 		same, _ = s.verifyGrowth(ctx, x, text, new(throttle)) // what cannot be compared counts as missing
@@ -117,10 +117,10 @@ func (t *statusSum) addOwnIndex(ctx context.Context, s *Store, path string) (osf
 		return stamp, ctx.Err()
 	}
 	t.addIndex(x)
-	cover := x.cover(stamp.Size)
-	t.missing = t.missing || !cover.Complete
-	end, _ := cover.End()
-	if size, known := text.Size(); cover.Complete {
+	indexed := x.asFile(stamp.Size)
+	t.missing = t.missing || !indexed.Complete
+	end, _ := indexed.End()
+	if size, known := text.Size(); indexed.Complete {
 		t.BytesIndexed += stamp.Size
 	} else if known && size > 0 {
 		t.BytesIndexed += int64(float64(stamp.Size) / float64(size) * float64(end.Offset))

@@ -35,12 +35,12 @@ func TestStoredIndexOpens(t *testing.T) {
 
 	var stamps map[string]osfile.Stamp
 	check(json.Unmarshal(must.Get(os.ReadFile(filepath.Join(fixture, "stamps.json"))), &stamps))
-	set := s.SetAbove(dir)
+	set := s.TreeIndex(dir)
 	for line := 500; line < 520; line++ {
 		pattern := must.Get(match.Compile(match.Spec{Terms: []string{idOf(line)}}))
-		sieve := set.Sieve(segment.NewFilter(func() *plan.Node { return plan.New(pattern.Required()) }))
+		candidates := set.Candidates(segment.NewFilter(func() *plan.Node { return plan.New(pattern.Required()) }))
 		for name, holds := range map[string]bool{"a.txt": line < 510, "b.txt": line >= 510} {
-			if ref := set.Find(name, stamps[name]); ref.Kind != segment.Text || sieve.Passes(&ref) != holds {
+			if ref := set.Find(name, stamps[name]); ref.Kind != segment.Text || candidates.InFile(&ref) != holds {
 				t.Errorf("line %d in %s: %+v", line, name, ref)
 			}
 		}

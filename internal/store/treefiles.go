@@ -14,14 +14,14 @@ import (
 type treeFile struct {
 	dir string
 	*tree.Entry
-	ref segment.Ref
+	ref FileRef
 }
 
 // treeFiles yields the files that a search of the tree selects by default. set may be nil.
-func treeFiles(snapshot tree.Snapshot, set *segment.Set) iter.Seq[treeFile] {
+func treeFiles(snapshot tree.Snapshot, set *TreeIndex) iter.Seq[treeFile] {
 	return func(yield func(treeFile) bool) {
 		for rel, dir := range snapshot.Dirs() {
-			refs := set.Bind(dir).Refs
+			refs := set.Dir(dir).Refs
 			for i := range dir.Entries {
 				m := treeFile{dir: rel, Entry: &dir.Entries[i]}
 				if refs != nil {

@@ -102,7 +102,7 @@ func (v *verification) file(ctx context.Context, path string) error {
 		return err
 	}
 	above := v.treeAbove(ctx, filepath.Dir(path))
-	m.ref = above.set().Find(m.Name, m.Stamp)
+	m.ref = above.asTree().Find(m.Name, m.Stamp)
 	return v.smallFile(ctx, above, m, path)
 }
 
@@ -115,7 +115,7 @@ func (v *verification) tree(ctx context.Context, root string) error {
 		v.total += m.Stamp.Size
 	}
 	above := v.treeAbove(ctx, root)
-	for m := range treeFiles(snapshot, above.set()) {
+	for m := range treeFiles(snapshot, above.asTree()) {
 		began, path := v.done, m.path(root)
 		if m.standsAlone() {
 			err = v.ownIndex(ctx, path)
@@ -161,11 +161,11 @@ func (v *verification) smallFile(ctx context.Context, above *index, m treeFile, 
 		return err
 	}
 	defer t.Close()
-	cover := above.set().Cover(m.ref)
-	if cover == nil || t.Stamp() != m.Stamp {
+	indexed := above.asTree().FileIndex(m.ref)
+	if indexed == nil || t.Stamp() != m.Stamp {
 		return nil
 	}
-	x := &index{parts: cover.Parts, fail: above.fail}
+	x := &index{parts: indexed.Parts, fail: above.fail}
 	same, err := x.matchesAll(ctx, t, &throttle{workers: 1})
 	if err == nil && !same {
 		v.reject(above, above.source.Path, fmt.Errorf("%w in %s", errOutdated, path))

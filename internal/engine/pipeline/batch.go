@@ -101,7 +101,7 @@ func (w *treeWalk) scanBatch(ctx context.Context, batch []candidate) []outcome {
 
 func (w *treeWalk) scanSmall(ctx context.Context, opener *tree.Opener, o *outcome) error {
 	dir, e, ref := w.selected.resolve(o.candidate)
-	f, err := w.tree.open(opener, dir, e, w.selected.coverOf(ref))
+	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(ref))
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 	case o.collect != nil:
 		return o.collect()
 	}
-	f, err := w.tree.openRel(rel, e, w.selected.coverOf(ref))
+	f, err := w.tree.openRel(rel, e, w.selected.fileIndexOf(ref))
 	if err != nil {
 		return Continue, w.tree.leaveOut(rel, err)
 	}
@@ -153,8 +153,8 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 	defer f.close()
 	settings := w.tree.settings
-	if _, inMemory := f.Text.Bytes(); f.cover == nil && !inMemory && settings.caches.Index != nil {
-		f.cover = settings.caches.Index.Cover(settings.ctx, f.Text)
+	if _, inMemory := f.Text.Bytes(); f.fileIndex == nil && !inMemory && settings.caches.Index != nil {
+		f.fileIndex = settings.caches.Index.FileIndex(settings.ctx, f.Text)
 	}
 	if f.Text.Binary() {
 		w.tree.skip(api.SkipBinary, f.dir, f.name)

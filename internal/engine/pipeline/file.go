@@ -24,9 +24,9 @@ type File struct {
 	path      string     // as results spell it; see Path
 	moved     bool       // it is no longer where the tree's snapshot has it
 
-	buffer *chunk.Buffer  // that holds all of a short text, or nil
-	cover  *segment.Cover // nil without an index
-	times  *fileTimes     // nil if it has none, or they are not needed
+	buffer    *chunk.Buffer      // that holds all of a short text, or nil
+	fileIndex *segment.FileIndex // nil without an index
+	times     *fileTimes         // nil if it has none, or they are not needed
 
 	merging     chunk.Chunk // the chunk that the collector is merging, if any
 	long        longLines
@@ -77,7 +77,7 @@ func (f *File) linesLeft() int64 {
 // close tells the index last, so that a build which this starts does not compete with the search.
 func (f *File) close() {
 	if index := f.settings.caches.Index; index != nil && !f.Text.Piped() {
-		index.Touched(f.Text)
+		index.NoteUse(f.Text)
 	}
 	_ = f.Text.Close() // only read
 	if f.buffer != nil {

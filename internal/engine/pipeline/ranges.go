@@ -34,28 +34,28 @@ func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 	return func(yield func(segment.Extent) bool) {
 		clipped := func(e segment.Extent) bool {
 			if e.Start.Offset < scope.Start.Offset {
-				e.Start, e.Settled = scope.Start, false
+				e.Start, e.Counted = scope.Start, false
 			}
 			if e.End.Offset > scope.End.Offset {
-				e.End, e.Settled = scope.End, false
+				e.End, e.Counted = scope.End, false
 			}
 			return e.Start.Offset >= e.End.Offset || yield(e)
 		}
-		end, indexed := f.cover.End()
+		end, indexed := f.fileIndex.End()
 		if !indexed {
 			clipped(scope)
 			return
 		}
-		tail := func() bool { return f.cover.Whole || clipped(segment.Extent{Start: end, End: scope.End}) }
+		tail := func() bool { return f.fileIndex.Whole || clipped(segment.Extent{Start: end, End: scope.End}) }
 		if reverse && !tail() {
 			return
 		}
 		walk := segment.Walk{Filter: f.settings.query.filter, Wanted: f.wantedTimes(), From: scope.Start.Offset, To: scope.End.Offset, Reverse: reverse}
 		if f.countsPeriod() {
 			// The head may hold lines from before the first time, which no span tells of.
-			walk.Settled = func(b segment.Block) bool { return b.Start.Offset >= f.times.timedFrom && f.times.Covers(b.Span) }
+			walk.Counted = func(b segment.Block) bool { return b.Start.Offset >= f.times.timedFrom && f.times.Covers(b.Span) }
 		}
-		for e := range f.cover.Extents(walk) {
+		for e := range f.fileIndex.Extents(walk) {
 			if !clipped(e) {
 				return
 			}
@@ -68,7 +68,7 @@ func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 
 // wantedTimes returns nil unless blocks can be ruled out by their times.
 func (f *File) wantedTimes() func(logs.Span) bool {
-	if !f.settings.timesRequired() || f.times == nil || f.cover.TimeFormat != f.times.format.ID() {
+	if !f.settings.timesRequired() || f.times == nil || f.fileIndex.TimeFormat != f.times.format.ID() {
 		return nil
 	}
 	bounded, window := f.settings.query.period.Bounded(), f.settings.needs.TimeWindow
@@ -85,7 +85,7 @@ func (f *File) tasks(from lines.Position, reverse bool) iter.Seq[task] {
 	return func(yield func(task) bool) {
 		for e := range f.extents(from, reverse) {
 			grid := chunk.Grid{From: e.Start.Offset, To: e.End.Offset}
-			if e.Settled {
+			if e.Counted {
 				if !yield(task{Range: chunk.Range{From: grid.From, To: grid.To}, knownCount: e.End.Number - e.Start.Number}) {
 					return
 				}

@@ -30,7 +30,7 @@ const (
 	fullyIndexed
 )
 
-func coverageOf(c *segment.Cover) coverage {
+func coverageOf(c *segment.FileIndex) coverage {
 	switch {
 	case c == nil:
 		return notIndexed

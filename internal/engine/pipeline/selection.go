@@ -10,6 +10,7 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -19,8 +20,8 @@ type selection struct {
 	tree          *treeScope
 	query         *Query
 	timesRequired bool
-	set           *segment.Set // the tree's index, or nil
-	sieve         segment.Sieve
+	set           *store.TreeIndex // the tree's index, or nil
+	blocks        store.Candidates
 
 	dirs       []candidateDir
 	candidates []candidate
@@ -32,20 +33,20 @@ type selection struct {
 type candidateDir struct {
 	rel     string
 	entries []tree.Entry
-	refs    []segment.Ref // nil without an index
+	refs    []store.FileRef // nil without an index
 }
 
 // A candidate is small, since a search without an index has one for each file.
 type candidate struct{ dir, entry int32 }
 
-var noRef segment.Ref
+var noRef store.FileRef
 
 func selectFiles(t *treeScope) *selection {
 	s := &selection{tree: t, query: t.settings.query, timesRequired: t.settings.timesRequired()}
 	if index := t.settings.caches.Index; index != nil && s.query.Encoding == "" {
-		s.set = index.SetAbove(t.root)
+		s.set = index.TreeIndex(t.root)
 	}
-	s.sieve = s.set.Sieve(s.query.filter)
+	s.blocks = s.set.Candidates(s.query.filter)
 	if t.top.Unreadable {
 		t.skipUnreadable("")
 	}
@@ -56,7 +57,7 @@ func selectFiles(t *treeScope) *selection {
 	return s
 }
 
-func (s *selection) resolve(c candidate) (dir string, e *tree.Entry, ref *segment.Ref) {
+func (s *selection) resolve(c candidate) (dir string, e *tree.Entry, ref *store.FileRef) {
 	d := &s.dirs[c.dir]
 	if d.refs == nil {
 		return d.rel, &d.entries[c.entry], &noRef
@@ -89,14 +90,14 @@ func (s *selection) hasGlobs() bool { return s.query.patterns != nil || s.query.
 
 // visit may run for every file of a search, so it touches as little as it can.
 func (s *selection) visit(dir *tree.Dir, at *lazyPath) {
-	refs, dirIndex, globs := s.set.Bind(dir).Refs, int32(-1), s.hasGlobs()
+	refs, dirIndex, globs := s.set.Dir(dir).Refs, int32(-1), s.hasGlobs()
 	for i := range dir.Entries {
 		e, ref := &dir.Entries[i], &noRef
 		if (globs || e.Kind != tree.File || e.Ignored || e.Unreadable) && !s.admit(e, at) {
 			continue
 		}
 		if e.Dir != nil {
-			if !s.pruneDir(s.set.Bind(e.Dir)) {
+			if !s.pruneDir(s.set.Dir(e.Dir)) {
 				s.visit(e.Dir, &lazyPath{parent: at, name: e.Name})
 			}
 			continue
@@ -107,7 +108,7 @@ func (s *selection) visit(dir *tree.Dir, at *lazyPath) {
 		if ref.Kind == segment.Text {
 			s.tree.report.countSelected(1, e.Stamp.Size, fullyIndexed)
 			// A file without times must still be reported as such.
-			if !s.sieve.Passes(ref) && (ref.TimeFormat != 0 || !s.timesRequired) {
+			if !s.blocks.InFile(ref) && (ref.TimeFormat != 0 || !s.timesRequired) {
 				continue
 			}
 		} else if s.pruneByOwnIndex(e, ref, at) {
@@ -148,10 +149,10 @@ func (s *selection) admit(e *tree.Entry, at *lazyPath) bool {
 
 // pruneDir accounts for a whole directory at once, if the index rules out all that is below it and
 // the report needs none of its names.
-func (s *selection) pruneDir(b *segment.Binding) bool {
+func (s *selection) pruneDir(b *store.DirIndex) bool {
 	report := s.tree.report
 	ignored := report.Skipped[api.SkipIgnored]
-	if !b.AllText || s.hasGlobs() || s.timesRequired && !b.AllTimed || b.Ignored > 0 && ignored.Count < maxExamples || !s.sieve.RulesOut(b) {
+	if !b.AllText || s.hasGlobs() || s.timesRequired && !b.AllTimed || b.Ignored > 0 && ignored.Count < maxExamples || s.blocks.InDir(b) {
 		return false
 	}
 	if b.Ignored > 0 {
@@ -164,18 +165,18 @@ func (s *selection) pruneDir(b *segment.Binding) bool {
 
 // pruneByOwnIndex counts a file whose blocks are not in the tree's index, and reports whether an
 // index of its own rules it out.
-func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *segment.Ref, at *lazyPath) bool {
+func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *store.FileRef, at *lazyPath) bool {
 	size, indexed, excluded := e.Stamp.Size, notIndexed, false
 	switch index := s.tree.settings.caches.Index; {
 	case ref.Kind == segment.Binary:
 		indexed = fullyIndexed
 	case index != nil && s.query.Encoding == "" && ref.StandsAlone(size):
-		cover, likely := index.CoverAt(filepath.Join(s.tree.root, at.String(), e.Name), e.Stamp)
-		indexed = coverageOf(cover)
+		fileIndex, likely := index.FileIndexAt(filepath.Join(s.tree.root, at.String(), e.Name), e.Stamp)
+		indexed = coverageOf(fileIndex)
 		if likely {
 			indexed = cmp.Or(indexed, partlyIndexed)
 		}
-		excluded = cover != nil && (cover.TimeFormat != 0 || !s.timesRequired) && cover.Excludes(s.query.filter)
+		excluded = fileIndex != nil && (fileIndex.TimeFormat != 0 || !s.timesRequired) && fileIndex.Excludes(s.query.filter)
 	}
 	s.tree.report.countSelected(1, size, indexed)
 	if indexed == notIndexed && !e.Ignored {
@@ -184,25 +185,25 @@ func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *segment.Ref, at *lazyPat
 	return excluded
 }
 
-// coverOf returns nil for a file that is best read whole.
-func (s *selection) coverOf(ref *segment.Ref) *segment.Cover {
+// fileIndexOf returns nil for a file that is best read whole.
+func (s *selection) fileIndexOf(ref *store.FileRef) *segment.FileIndex {
 	if ref.Count <= 1 {
 		return nil
 	}
-	return s.set.Cover(*ref)
+	return s.set.FileIndex(*ref)
 }
 
 // outOfPeriod saves opening a file whose blocks' times rule it out.
-func (s *selection) outOfPeriod(e *tree.Entry, ref *segment.Ref) bool {
+func (s *selection) outOfPeriod(e *tree.Entry, ref *store.FileRef) bool {
 	if !s.query.period.Bounded() || ref.Kind != segment.Text || !logs.CurrentID(ref.TimeFormat) {
 		return false
 	}
-	cover := s.set.Cover(*ref)
-	if cover == nil {
+	fileIndex := s.set.FileIndex(*ref)
+	if fileIndex == nil {
 		return false
 	}
 	clock := s.query.period.Clock(time.Unix(0, e.Stamp.MtimeNS))
-	for range cover.Extents(segment.Walk{Filter: s.query.filter, Wanted: clock.Overlaps, To: chunk.Endless}) {
+	for range fileIndex.Extents(segment.Walk{Filter: s.query.filter, Wanted: clock.Overlaps, To: chunk.Endless}) {
 		return false
 	}
 	return true

@@ -16,23 +16,23 @@ import (
 func (s *Scope) setSingle(t *source.Text, target workspace.Target) {
 	s.path = target.Real
 	s.single = &File{settings: s.settings, Text: t, path: s.settings.query.Workspace.Display(target.Real)}
-	s.single.cover = s.indexOfSingle(t)
+	s.single.fileIndex = s.indexOfSingle(t)
 	s.report.AbsPath, s.report.MtimeNS, s.report.Encoding = target.Abs, t.Stamp().MtimeNS, t.Format().Encoding
-	s.report.countSelected(1, t.Stamp().Size, coverageOf(s.single.cover))
+	s.report.countSelected(1, t.Stamp().Size, coverageOf(s.single.fileIndex))
 }
 
 // indexOfSingle returns the file's own index or, for a small file, its part of the index of a tree above it.
-func (s *Scope) indexOfSingle(t *source.Text) *segment.Cover {
+func (s *Scope) indexOfSingle(t *source.Text) *segment.FileIndex {
 	index := s.settings.caches.Index
 	if index == nil {
 		return nil
 	}
-	cover := index.Cover(s.settings.ctx, t)
-	if cover != nil || t.Stamp().Size >= tuning.LargeFileBytes || s.settings.query.Encoding != "" {
-		return cover
+	fileIndex := index.FileIndex(s.settings.ctx, t)
+	if fileIndex != nil || t.Stamp().Size >= tuning.LargeFileBytes || s.settings.query.Encoding != "" {
+		return fileIndex
 	}
-	set := index.SetAbove(filepath.Dir(s.path))
-	return set.Cover(set.Find(filepath.Base(s.path), t.Stamp()))
+	set := index.TreeIndex(filepath.Dir(s.path))
+	return set.FileIndex(set.Find(filepath.Base(s.path), t.Stamp()))
 }
 
 func (s *Scope) searchSingle(files fileScanner) error {

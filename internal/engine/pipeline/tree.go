@@ -52,7 +52,7 @@ func (s *Scope) searchTree(files fileScanner) error {
 	selected := selectFiles(t)
 	// Files that only this search includes would look unindexed after every build.
 	if index != nil && q.Encoding == "" && (selected.set == nil || !q.IncludeIgnored) {
-		defer index.TouchedTree(ws.Whole(), take, t.root, rulesLifted, selected.unindexed)
+		defer index.NoteTreeUse(ws.Whole(), take, t.root, rulesLifted, selected.unindexed)
 	}
 	if q.Reverse {
 		slices.Reverse(selected.candidates)
@@ -119,9 +119,9 @@ func (t *treeScope) newFile(dir, name string) *File {
 	return &File{settings: t.settings, tree: t, dir: dir, name: name}
 }
 
-// open opens the file that e describes, and reads it at once if it is short. cover, if set, is for
+// open opens the file that e describes, and reads it at once if it is short. fileIndex, if set, is for
 // the version that e describes.
-func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, cover *segment.Cover) (*File, error) {
+func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
 	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
 	stored, err := o.Open(dir, e.Name)
 	f.moved = err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing
@@ -138,9 +138,9 @@ func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, cover *segme
 		f.path = t.settings.query.Workspace.Display(stored.Path())
 	}
 	if stored.Stamp() == e.Stamp {
-		f.cover = cover
+		f.fileIndex = fileIndex
 	}
-	if f.cover == nil && stored.Stamp().Size <= 2*int64(tuning.ChunkBytes) {
+	if f.fileIndex == nil && stored.Stamp().Size <= 2*int64(tuning.ChunkBytes) {
 		f.buffer = chunk.NewBuffer()
 		opt.Buffer = f.buffer.Bytes
 	}
@@ -149,14 +149,14 @@ func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, cover *segme
 }
 
 // openRel is open for a caller that has no opener.
-func (t *treeScope) openRel(rel string, e *tree.Entry, cover *segment.Cover) (*File, error) {
+func (t *treeScope) openRel(rel string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
 	o, err := t.borrowOpener()
 	if err != nil {
 		return nil, err
 	}
 	defer t.returnOpener(o)
 	dir, _ := path.Split(rel)
-	return t.open(o, dir[:max(len(dir)-1, 0)], e, cover)
+	return t.open(o, dir[:max(len(dir)-1, 0)], e, fileIndex)
 }
 
 // WithFile opens again a file that a collector has met, for it to read lines after the run.

@@ -25,41 +25,42 @@ type Filter struct {
 	plan func() *plan.Node
 
 	mu       sync.Mutex
-	selected map[*Segment]bitset
+	selected map[*Segment]BlockSet
 }
 
 // NewFilter returns a filter that calls makePlan if and when it meets a segment.
 func NewFilter(makePlan func() *plan.Node) *Filter {
-	return &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]bitset{}}
+	return &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]BlockSet{}}
 }
 
-// candidates returns the blocks of s that may hold a match.
-func (f *Filter) candidates(s *Segment) (bitset, error) {
+// Candidates returns the blocks of s that may hold a match. With an error, that is all of them.
+func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if set, ok := f.selected[s]; ok {
 		return set, nil
 	}
 	set, err := s.apply(f.plan())
-	if err == nil {
-		f.selected[s] = set
+	if err != nil {
+		return allBlocks(s.blocks), err
 	}
-	return set, err
+	f.selected[s] = set
+	return set, nil
 }
 
-func (s *Segment) apply(condition *plan.Node) (bitset, error) {
+func (s *Segment) apply(condition *plan.Node) (BlockSet, error) {
 	if condition == nil || !tuning.Prune {
-		return fullBitset(s.blocks), nil
+		return allBlocks(s.blocks), nil
 	}
 	r := s.reader()
 	defer r.release()
-	var blocks bitset
+	var blocks BlockSet
 	for class, m := range s.matrices {
 		if len(m.columns) == 0 {
 			continue
 		}
 		e := evaluation{reader: r, at: m.at, rows: rows(class), stride: rowBytes(len(m.columns))}
-		live := fullBitset(len(m.columns))
+		live := allBlocks(len(m.columns))
 		e.narrow(live, condition)
 		if e.err != nil {
 			return nil, e.err
@@ -68,7 +69,7 @@ func (s *Segment) apply(condition *plan.Node) (bitset, error) {
 			return live, nil
 		}
 		if blocks == nil {
-			blocks = make(bitset, (s.blocks+63)/64)
+			blocks = make(BlockSet, (s.blocks+63)/64)
 		}
 		for c := live.next(0, len(m.columns)); c < len(m.columns); c = live.next(c+1, len(m.columns)) {
 			blocks[m.columns[c]/64] |= 1 << (m.columns[c] % 64)
@@ -87,7 +88,7 @@ type evaluation struct {
 }
 
 // narrow clears the columns of live for which n does not hold.
-func (e *evaluation) narrow(live bitset, n *plan.Node) {
+func (e *evaluation) narrow(live BlockSet, n *plan.Node) {
 	switch {
 	case e.rowsRead >= maxRows || e.err != nil:
 	case n.Bits != nil:
@@ -98,7 +99,7 @@ func (e *evaluation) narrow(live bitset, n *plan.Node) {
 		}
 	default:
 		// Each choice is tried only on the columns that no earlier one has let through.
-		failing, passing := slices.Clone(live), make(bitset, len(live))
+		failing, passing := slices.Clone(live), make(BlockSet, len(live))
 		for _, sub := range n.Subs {
 			copy(passing, failing)
 			e.narrow(passing, sub)
@@ -109,7 +110,7 @@ func (e *evaluation) narrow(live bitset, n *plan.Node) {
 }
 
 // narrowByBits reads only the part of each row that still has candidates.
-func (e *evaluation) narrowByBits(live bitset, gramBits []uint16) {
+func (e *evaluation) narrowByBits(live BlockSet, gramBits []uint16) {
 	at, left, idle := 0, live.count(), 0
 	for _, bit := range gramBits {
 		if left == 0 || idle >= min(max(idleRowsPerCandidate*left, minIdleRows), maxIdleRows) {
@@ -134,33 +135,40 @@ func (e *evaluation) narrowByBits(live bitset, gramBits []uint16) {
 	}
 }
 
-type bitset []uint64
+// A BlockSet has a bit for each block of a segment, or for each column of a matrix.
+type BlockSet []uint64
 
-func fullBitset(n int) bitset {
-	set := slices.Repeat(bitset{^uint64(0)}, (n+63)/64)
+func allBlocks(n int) BlockSet {
+	set := slices.Repeat(BlockSet{^uint64(0)}, (n+63)/64)
 	if n%64 != 0 {
 		set[n/64] = 1<<(n%64) - 1
 	}
 	return set
 }
 
-func (s bitset) has(i int) bool { return s[i/64]>>(i%64)&1 != 0 }
+// HasAny reports whether the set has a member in [from, to).
+func (s BlockSet) HasAny(from, to int) bool {
+	if to == from+1 { // most files are one block
+		return s[from/64]>>(from%64)&1 != 0
+	}
+	return s.next(from, to) < to
+}
 
-func (s bitset) count() (n int) {
+func (s BlockSet) count() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)
 	}
 	return n
 }
 
-func (s bitset) remove(other bitset) {
+func (s BlockSet) remove(other BlockSet) {
 	for i := range s {
 		s[i] &^= other[i]
 	}
 }
 
 // intersect returns the new count. row may stop short within the last word.
-func (s bitset) intersect(row []byte) (count int) {
+func (s BlockSet) intersect(row []byte) (count int) {
 	for len(row) >= 8 && len(s) > 0 {
 		word := s[0] & le.Uint64(row)
 		s[0], count, s, row = word, count+bits.OnesCount64(word), s[1:], row[8:]
@@ -174,7 +182,7 @@ func (s bitset) intersect(row []byte) (count int) {
 }
 
 // next returns the first member in [from, to), or to.
-func (s bitset) next(from, to int) int {
+func (s BlockSet) next(from, to int) int {
 	for from < to {
 		if word := s[from/64] >> (from % 64); word != 0 {
 			return min(from+bits.TrailingZeros64(word), to)
@@ -185,7 +193,7 @@ func (s bitset) next(from, to int) int {
 }
 
 // previous returns the last member in [from, to), or from-1.
-func (s bitset) previous(from, to int) int {
+func (s BlockSet) previous(from, to int) int {
 	for last := to - 1; last >= from; last = last/64*64 - 1 {
 		if word := s[last/64] << (63 - last%64); word != 0 {
 			return max(last-bits.LeadingZeros64(word), from-1)

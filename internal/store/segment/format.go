@@ -29,10 +29,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/rapidread/rapidread/internal/content/lines"
-	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/logs"
 )
 
@@ -86,21 +83,12 @@ func decodeBlock(b []byte) Block {
 	}
 }
 
-// A Key names one version of a small file. It holds no path, so moving a directory costs nothing.
+// A Key is the hash by which a segment finds a small file.
 type Key struct{ Hi, Lo uint64 }
-
-// KeyOf returns the key of a file. Its base name is a guard for file systems that repeat inodes.
-func KeyOf(name string, stamp osfile.Stamp) Key {
-	b := make([]byte, 0, 128)
-	for _, n := range [...]uint64{stamp.Dev, stamp.Ino, uint64(stamp.Size), uint64(stamp.MtimeNS), uint64(stamp.CtimeNS)} {
-		b = le.AppendUint64(b, n)
-	}
-	return Key(xxh3.Hash128(append(b, name...)))
-}
 
 func (k Key) compare(to Key) int { return cmp.Or(cmp.Compare(k.Hi, to.Hi), cmp.Compare(k.Lo, to.Lo)) }
 
-// A Kind says what a tree's index knows of a file.
+// A Kind says what a segment holds of a small file.
 type Kind uint32
 
 // The kinds of entry.

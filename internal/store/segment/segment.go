@@ -138,7 +138,8 @@ func (r *pageReader) search(from, to int, is func(Block) bool) (int, error) {
 	return from + i, failure
 }
 
-func (s *Segment) find(key Key) (Entry, bool) {
+// Find returns the entry of a small file.
+func (s *Segment) Find(key Key) (Entry, bool) {
 	i, found := sort.Find(len(s.entries)/entryBytes, func(i int) int { return key.compare(decodeKey(s.entries[i*entryBytes:])) })
 	if !found {
 		return Entry{}, false

@@ -84,9 +84,9 @@ func TestCandidatesEqualThoseOfThePlainSignatures(t *testing.T) {
 	}
 	for range 300 {
 		bit := rng.IntN(64 * scan.SignatureWords)
-		got := must.Get(NewFilter(func() *plan.Node { return &plan.Node{Bits: []uint16{uint16(bit)}} }).candidates(s))
+		got := must.Get(NewFilter(func() *plan.Node { return &plan.Node{Bits: []uint16{uint16(bit)}} }).Candidates(s))
 		for i, words := range signatures {
-			if want := words[bit/64%len(words)]>>(bit%64)&1 != 0; got.has(i) != want {
+			if want := words[bit/64%len(words)]>>(bit%64)&1 != 0; got.HasAny(i, i+1) != want {
 				t.Fatalf("bit %d of block %d is not %v", bit, i, want)
 			}
 		}
@@ -137,20 +137,21 @@ func FuzzReader(f *testing.F) {
 			return
 		}
 		defer s.Release()
-		set := &Set{Segments: []*Segment{s}, OnFailure: onlyCorrupt}
 		for rest := s.entries; len(rest) > 0; rest = rest[entryBytes:] {
-			ref := Ref{decodeEntry(rest), testID}
-			cover := set.Cover(ref)
-			if cover == nil {
+			ref := decodeEntry(rest)
+			file := s.FileIndex(ref, onlyCorrupt)
+			if file == nil {
 				continue
 			}
-			cover.Checkpoint(2)
-			passes := set.Sieve(leaf("line")).Passes(&ref)
-			if cover.Excludes(leaf("line")) == passes {
-				t.Fatalf("entry %+v passes the sieve: %v, and is excluded alike", ref, passes)
+			file.Checkpoint(2)
+			candidates, err := leaf("line").Candidates(s)
+			onlyCorrupt(err)
+			passes := candidates.HasAny(int(ref.First), int(ref.First+ref.Count))
+			if file.Excludes(leaf("line")) == passes {
+				t.Fatalf("entry %+v has a candidate: %v, and is excluded alike", ref, passes)
 			}
 			for _, reverse := range []bool{false, true} {
-				for range cover.Extents(Walk{Filter: leaf("line"), From: 1, To: math.MaxInt64, Reverse: reverse}) {
+				for range file.Extents(Walk{Filter: leaf("line"), From: 1, To: math.MaxInt64, Reverse: reverse}) {
 					if !passes {
 						t.Fatalf("entry %+v has an extent, but does not pass", ref)
 					}

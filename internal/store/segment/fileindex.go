@@ -9,9 +9,9 @@ import (
 	"github.com/rapidread/rapidread/internal/logs"
 )
 
-// A Cover is the indexed beginning of one file's text. Its methods do not fail: where a segment
+// A FileIndex is the indexed beginning of one file's text. Its methods do not fail: where a segment
 // cannot be read they report that to OnFailure and answer as if nothing there could be ruled out.
-type Cover struct {
+type FileIndex struct {
 	Parts []Part // consecutive
 	// Complete says that only an unterminated last line can follow the parts.
 	Complete bool
@@ -20,6 +20,20 @@ type Cover struct {
 	// TimeFormat is the ID of the logs.Format behind the blocks' spans, or 0.
 	TimeFormat uint32
 	OnFailure  func(error)
+}
+
+// FileIndex returns the blocks of a small file whose Kind is Text, or nil if they cannot be read.
+func (s *Segment) FileIndex(e Entry, onFailure func(error)) *FileIndex {
+	x := &FileIndex{Complete: true, Whole: true, TimeFormat: e.TimeFormat, OnFailure: onFailure}
+	if e.Count > 0 {
+		part, err := NewPart(s, int(e.First), int(e.Count))
+		if err != nil {
+			onFailure(err)
+			return nil
+		}
+		x.Parts = []Part{part}
+	}
+	return x
 }
 
 // A Part is consecutive blocks of a segment.
@@ -32,7 +46,7 @@ type Part struct {
 // An Extent is the lines from Start up to End.
 type Extent struct {
 	Start, End lines.Position
-	Settled    bool // see Walk
+	Counted    bool // see Walk
 }
 
 // NewPart returns the part made of count blocks from first on, of which there is at least one.
@@ -55,21 +69,21 @@ func (r *pageReader) extent(first, last int) (Extent, error) {
 	return Extent{Start: start.Start, End: end.End()}, err
 }
 
-// End returns where the cover ends, or false if it has no parts.
-func (c *Cover) End() (lines.Position, bool) {
-	if c == nil || len(c.Parts) == 0 {
+// End returns where the indexed text ends, or false if it has no parts.
+func (x *FileIndex) End() (lines.Position, bool) {
+	if x == nil || len(x.Parts) == 0 {
 		return lines.Position{}, false
 	}
-	return c.Parts[len(c.Parts)-1].End, true
+	return x.Parts[len(x.Parts)-1].End, true
 }
 
 // Checkpoint returns the last known line start at or before the given line.
-func (c *Cover) Checkpoint(line int64) (lines.Position, bool) {
-	end, ok := c.End()
+func (x *FileIndex) Checkpoint(line int64) (lines.Position, bool) {
+	end, ok := x.End()
 	if !ok || line >= end.Number {
 		return end, ok
 	}
-	part := c.Parts[sort.Search(len(c.Parts), func(i int) bool { return c.Parts[i].End.Number > line })]
+	part := x.Parts[sort.Search(len(x.Parts), func(i int) bool { return x.Parts[i].End.Number > line })]
 	r := part.Segment.reader()
 	defer r.release()
 	i, err := r.search(0, part.Count-1, func(b Block) bool { return b.End().Number > line })
@@ -78,27 +92,27 @@ func (c *Cover) Checkpoint(line int64) (lines.Position, bool) {
 		block, err = r.block(i, 0)
 	}
 	if err != nil {
-		c.OnFailure(err)
+		x.OnFailure(err)
 		return part.Start, true
 	}
 	return block.Start, true
 }
 
 // Excludes reports whether the file is known to have no line that passes the filter.
-func (c *Cover) Excludes(f *Filter) bool {
-	return c.Whole && !slices.ContainsFunc(c.Parts, func(p Part) bool {
-		set, err := f.candidates(p.Segment)
-		return err != nil || set.next(p.First, p.First+p.Count) < p.First+p.Count
+func (x *FileIndex) Excludes(f *Filter) bool {
+	return x.Whole && !slices.ContainsFunc(x.Parts, func(p Part) bool {
+		set, err := f.Candidates(p.Segment)
+		return err != nil || set.HasAny(p.First, p.First+p.Count)
 	})
 }
 
-// A Walk asks for the parts of a cover that may hold a match.
+// A Walk asks for the parts of a file that may hold a match.
 type Walk struct {
 	Filter *Filter
 	// Wanted, if set, rules out blocks by their times. It may become stricter during the walk.
 	Wanted func(logs.Span) bool
-	// Settled, if set as well, picks the wanted blocks that need not be read. They get extents of their own.
-	Settled func(Block) bool
+	// Counted, if set as well, picks the wanted blocks that need not be read. They get extents of their own.
+	Counted func(Block) bool
 	// Only blocks that overlap the bytes [From, To) are of interest.
 	From, To int64
 	Reverse  bool
@@ -111,11 +125,11 @@ const maxRun = 32
 const spanReadAhead = 32 << 10
 
 // Extents returns the candidates in the walk's order. A segment is consulted when it is reached.
-func (c *Cover) Extents(w Walk) iter.Seq[Extent] {
+func (x *FileIndex) Extents(w Walk) iter.Seq[Extent] {
 	return func(yield func(Extent) bool) {
-		parts := slices.All(c.Parts)
+		parts := slices.All(x.Parts)
 		if w.Reverse {
-			parts = slices.Backward(c.Parts)
+			parts = slices.Backward(x.Parts)
 		}
 		for _, part := range parts {
 			if part.End.Offset <= w.From || part.Start.Offset >= w.To || w.Wanted != nil && !w.Wanted(part.Segment.span) {
@@ -132,7 +146,7 @@ func (c *Cover) Extents(w Walk) iter.Seq[Extent] {
 				return more
 			})
 			if err != nil {
-				c.OnFailure(err)
+				x.OnFailure(err)
 				more = yield(rest)
 			}
 			if !more {
@@ -143,7 +157,7 @@ func (c *Cover) Extents(w Walk) iter.Seq[Extent] {
 }
 
 func (p Part) walk(w Walk, yield func(Extent) bool) error {
-	set, err := w.Filter.candidates(p.Segment)
+	set, err := w.Filter.Candidates(p.Segment)
 	if err != nil {
 		return err
 	}
@@ -160,7 +174,7 @@ func (p Part) walk(w Walk, yield func(Extent) bool) error {
 			return runs.err
 		}
 		extent, err := r.extent(first, last)
-		extent.Settled = runs.settled
+		extent.Counted = runs.counted
 		if err != nil || !yield(extent) {
 			return err
 		}
@@ -182,9 +196,9 @@ func (p Part) blocksWithin(r *pageReader, fromByte, toByte int64) (from, to int,
 type runFinder struct {
 	Walk
 	reader   *pageReader
-	set      bitset
+	set      BlockSet
 	groups   []logs.Span // nil unless they are of use
-	settled  bool        // of the last run
+	counted  bool        // of the last run
 	from, to int
 	err      error
 }
@@ -198,13 +212,13 @@ func (f *runFinder) next() (first, last int, ok bool) {
 		if i < f.from || i >= f.to || f.err != nil || ok && i != first-1 && i != last+1 {
 			break
 		}
-		low, high, wanted, settled := i, i+1, false, false
+		low, high, wanted, counted := i, i+1, false, false
 		if f.groups != nil && !f.groups[i/groupBlocks].Empty() && !f.Wanted(f.groups[i/groupBlocks]) {
 			low, high = i-i%groupBlocks, i-i%groupBlocks+groupBlocks
 		} else {
-			wanted, settled = f.judge(i)
+			wanted, counted = f.judge(i)
 		}
-		if wanted && ok && settled != f.settled {
+		if wanted && ok && counted != f.counted {
 			break
 		}
 		if f.Reverse {
@@ -215,7 +229,7 @@ func (f *runFinder) next() (first, last int, ok bool) {
 		if !wanted {
 			continue
 		}
-		f.settled = settled
+		f.counted = counted
 		if !ok {
 			first, last, ok = i, i, true
 		}
@@ -224,7 +238,7 @@ func (f *runFinder) next() (first, last int, ok bool) {
 	return first, last, ok
 }
 
-func (f *runFinder) judge(i int) (wanted, settled bool) {
+func (f *runFinder) judge(i int) (wanted, counted bool) {
 	if f.Wanted == nil {
 		return true, false
 	}
@@ -235,7 +249,7 @@ func (f *runFinder) judge(i int) (wanted, settled bool) {
 	var block Block
 	block, f.err = f.reader.block(i, ahead)
 	wanted = f.err == nil && f.Wanted(block.Span)
-	return wanted, wanted && f.Settled != nil && f.Settled(block)
+	return wanted, wanted && f.Counted != nil && f.Counted(block)
 }
 
 // groupBlocks is how many blocks a walk can rule out by one span.
