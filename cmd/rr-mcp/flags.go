@@ -32,6 +32,8 @@ type flags struct {
 	config, rootDir, workDir string
 	http                     transport.HTTPOptions
 	tools                    tools.Options
+	// namesRoots is true if the operator named a root or a work directory, in any way. options sets it.
+	namesRoots bool
 }
 
 func (f *flags) declare(cmd *cobra.Command) {
@@ -43,7 +45,7 @@ func (f *flags) declare(cmd *cobra.Command) {
 	set.IntVar(&f.http.Port, "port", 8000, "their port; 0 picks a free one")
 	set.StringArrayVar(&f.http.AllowedHosts, "allow-host", nil, "another `name` by which clients reach this server; repeatable")
 	set.StringVar(&f.toolNames, "tool-names", "auto", "list tools as dotted (rr.stat), underscore (rr_stat), or auto, by client")
-	set.IntVar(&t.MaxResponseBytes, "max-response-bytes", 2<<20, "cap on the text of any result")
+	set.IntVar(&t.MaxResponseBytes, "max-response-bytes", 2<<20, "cap on the text of any result; unless given, less for clients known to cut long results")
 	set.StringVar(&t.Index.StateDir, "state-dir", "", "keep indexes in .rr-index below this `directory` (default RR_STATE_DIR, else the current one)")
 	set.Int64Var(&t.Index.MaxBytes, "max-state-bytes", 20<<30, "past this size, the least recently used automatic indexes go")
 	set.BoolVar(&t.Index.Auto, "auto-index", true, "index a large file or tree in the background once a call has touched it")
@@ -74,19 +76,20 @@ func (f *flags) check() error {
 
 // options joins the flags, the configuration file and the environment.
 func (f *flags) options(cmd *cobra.Command, log *slog.Logger) (opt tools.Options, err error) {
-	if err = f.check(); err != nil {
+	if err := f.check(); err != nil {
 		return opt, err
 	}
 	var read readconfig.Settings
 	if f.config != "" {
-		if read, err = readconfig.Load(f.config, f.rootDir); err != nil {
+		read, err = readconfig.Load(f.config, f.rootDir)
+		if err != nil {
 			return opt, err
 		}
 	}
 	if len(read.Unknown) > 0 {
 		log.Warn("ignoring unknown settings; the known ones are workDir, maxReadLines, maxSearchResults and defaultPattern", "file", f.config, "keys", read.Unknown)
 	}
-	if _, err = glob.Compile([]string{cmp.Or(read.DefaultPattern, defaultPattern)}); err != nil {
+	if _, err := glob.Compile([]string{cmp.Or(read.DefaultPattern, defaultPattern)}); err != nil {
 		return opt, fmt.Errorf("%s: defaultPattern: %w", f.config, err)
 	}
 	opt, given := f.tools, cmd.Flags().Changed
@@ -103,6 +106,8 @@ func (f *flags) options(cmd *cobra.Command, log *slog.Logger) (opt tools.Options
 	opt.MaxSearchResults = cmp.Or(read.MaxSearchResults, defaultSearchResults)
 	opt.DefaultPattern = cmp.Or(read.DefaultPattern, defaultPattern)
 	opt.Workspace.WorkDir, opt.Workspace.Env = read.WorkDir, os.Getenv("RR_WORKSPACE")
+	f.namesRoots = len(opt.Workspace.Roots) > 0 || strings.TrimSpace(opt.Workspace.Env) != "" || read.WorkDir != ""
+	opt.FitClients = !given("max-response-bytes")
 	opt.Log, opt.Index.Logger = log, log
 	return opt, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/memory"
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/version"
+	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/hook"
 	"github.com/rapidread/rapidread/internal/mcp/tools"
 	"github.com/rapidread/rapidread/internal/mcp/transport"
@@ -50,18 +52,22 @@ func run() int {
 func newCommand() *cobra.Command {
 	var f flags
 	root := &cobra.Command{
-		Use:   "rr-mcp",
+		Use:   "rr-mcp [ROOT...]",
 		Short: "Serve tools that page and search huge files and trees, over the Model Context Protocol",
 		Long: `Serve tools that page and search huge files and trees, over the Model Context Protocol.
 
-The tools can read the current directory, and the roots given by -w or else by RR_WORKSPACE.
+The tools can read the current directory, and the roots given as arguments, by -w, or else by RR_WORKSPACE.
+If none is given, a client on stdio may name its own.
 RR_TOKEN is the bearer token for sse and http, and is required when --host is not loopback.`,
-		Example:       "  rr-mcp -w /var/log\n  rr-mcp --transport http --port 8000",
+		Example:       "  rr-mcp /var/log\n  rr-mcp --transport http --port 8000",
 		Version:       version.String(),
-		Args:          refuseArguments,
+		Args:          checkRootArguments,
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return serve(cmd, &f) },
+		RunE: func(cmd *cobra.Command, roots []string) error {
+			f.tools.Workspace.Roots = append(f.tools.Workspace.Roots, roots...)
+			return serve(cmd, &f)
+		},
 	}
 	f.declare(root)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; see rr-mcp --help", err) })
@@ -78,9 +84,12 @@ RR_TOKEN is the bearer token for sse and http, and is required when --host is no
 	return root
 }
 
-func refuseArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("unexpected argument %q; name a directory with -w, and switch a flag off as --watch=false", args[0])
+// checkRootArguments explains the likely slips. The workspace checks the roots themselves.
+func checkRootArguments(_ *cobra.Command, args []string) error {
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "~") && !workspace.IsDir(arg) {
+			return fmt.Errorf("the argument %q is neither a command nor a directory; each is a root, as with -w, so name a directory that exists. A flag is switched off as --watch=false", arg)
+		}
 	}
 	return nil
 }
@@ -99,6 +108,12 @@ func serve(cmd *cobra.Command, f *flags) error {
 	defer set.Close()
 	server := transport.New(set, transport.Naming(f.toolNames), log)
 	if f.transport == "stdio" {
+		if !f.namesRoots {
+			if project := os.Getenv("CLAUDE_PROJECT_DIR"); project != "" {
+				set.SetClientRoots([]string{project}) // until the client lists its roots
+			}
+			server.UseClientRoots(set.SetClientRoots)
+		}
 		return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	f.http.SSE, f.http.Token = f.transport == "sse", os.Getenv("RR_TOKEN")

@@ -93,7 +93,7 @@ func (s *transcript) serve(ts *testscript.TestScript, flags []string) {
 		s.halt(ts, nil)
 	}
 	env := privateEnv(ts.Getenv("HOME"))
-	for _, name := range []string{"RR_WORKSPACE", "RR_STATE_DIR", "GOCOVERDIR", "SYSTEMROOT"} {
+	for _, name := range []string{"RR_WORKSPACE", "RR_STATE_DIR", "CLAUDE_PROJECT_DIR", "GOCOVERDIR", "SYSTEMROOT"} {
 		env = append(env, name+"="+ts.Getenv(name))
 	}
 	var err error

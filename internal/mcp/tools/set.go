@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/engine"
@@ -37,6 +38,8 @@ type Options struct {
 	Watch     bool
 
 	MaxResponseBytes int
+	// FitClients lowers MaxResponseBytes, for each call, to what its client can show.
+	FitClients bool
 
 	// The read tool's settings.
 	MaxReadLines, MaxSearchResults int
@@ -47,13 +50,12 @@ type Options struct {
 
 // A Set is all the tools and the state that they share. It is safe for concurrent use.
 type Set struct {
-	opt       Options
-	files     *workspace.Workspace
-	readFiles *workspace.Workspace // the narrower one of the read tool
-	store     *index.Store
-	pager     *pager.Pager
-	engine    *engine.Engine
-	lanes     lanes
+	opt    Options
+	roots  atomic.Pointer[roots]
+	store  *index.Store
+	pager  *pager.Pager
+	engine *engine.Engine
+	lanes  lanes
 }
 
 // Open prepares the tools. It reads none of the workspace's files.
@@ -64,18 +66,22 @@ func Open(opt Options) (_ *Set, err error) {
 			s.Close()
 		}
 	}()
-	if s.store, err = index.Open(opt.Index); err != nil {
+	s.store, err = index.Open(opt.Index)
+	if err != nil {
 		return nil, err
 	}
-	opt.Workspace.Hidden = []string{s.store.Dir()}
-	if s.files, err = workspace.New(opt.Workspace); err != nil {
+	s.opt.Workspace.Hidden = []string{s.store.Dir()}
+	files, err := workspace.New(s.opt.Workspace)
+	if err != nil {
 		return nil, err
 	}
-	s.readFiles = s.files.ForRead()
-	if s.pager, err = pager.New(pager.Options{Index: s.store}); err != nil {
+	s.roots.Store(&roots{files: files})
+	s.pager, err = pager.New(pager.Options{Index: s.store})
+	if err != nil {
 		return nil, err
 	}
-	if s.engine, err = engine.New(engine.Options{Index: s.store, Pager: s.pager, Watch: opt.Watch}); err != nil {
+	s.engine, err = engine.New(engine.Options{Index: s.store, Pager: s.pager, Watch: opt.Watch})
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -128,6 +134,8 @@ func (s *Set) List() []Tool { return all }
 type Call struct {
 	Name      string // with its dot
 	Arguments string // valid JSON, or ""
+	// ClientBytes is the longest result that the client shows whole, or 0 if that is not known.
+	ClientBytes int
 	// Progress, if set, is told how far a long call has come.
 	Progress func(done, total int64)
 }
@@ -146,6 +154,11 @@ func (r *Reply) Release() { r.ticket.release() }
 // A call is a Call in progress.
 type call struct {
 	*Set
+	opt Options // the Set's, with MaxResponseBytes for this call's client
+	// The roots as they were when the call began.
+	files     *workspace.Workspace
+	readFiles *workspace.Workspace // the narrower one of the read tool
+
 	ctx      context.Context
 	progress func(done, total int64)
 	budget   int // the bytes that the result may take
@@ -155,7 +168,12 @@ type call struct {
 
 // Call runs a tool. Every failure, a panic included, becomes a Reply.
 func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
-	c := &call{Set: s, ctx: ctx, progress: request.Progress, budget: s.opt.MaxResponseBytes}
+	began := s.roots.Load()
+	c := &call{Set: s, opt: s.opt, files: began.files, readFiles: began.files.ForRead(), ctx: ctx, progress: request.Progress}
+	if s.opt.FitClients && request.ClientBytes > 0 {
+		c.opt.MaxResponseBytes = min(s.opt.MaxResponseBytes, request.ClientBytes)
+	}
+	c.budget = c.opt.MaxResponseBytes
 	var err error
 	defer func() {
 		if c.resume != nil {
@@ -166,8 +184,11 @@ func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
 			s.opt.Log.Error("tool panicked", "tool", request.Name, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 			err = fault.New(fault.ReadFailed, "internal error; try the call again, and report it with the server's log")
 		}
+		if err == nil {
+			err = s.checkRootsKept(began)
+		}
 		if err != nil {
-			reply = Reply{Text: failureText(request.Name, err, s.opt.MaxResponseBytes), Failed: true}
+			reply = Reply{Text: failureText(request.Name, err, c.opt.MaxResponseBytes), Failed: true}
 		}
 		reply.ticket = c.ticket
 	}()

@@ -39,6 +39,7 @@ type conn struct {
 	ctx        context.Context // ends when the client is gone
 	disconnect context.CancelFunc
 	backlog    *semaphore.Weighted
+	roots      *rootList // nil unless the client is asked for roots
 
 	writeMu sync.Mutex
 	write   func(line []byte) error
@@ -63,6 +64,9 @@ func (s *Server) newConn(ctx context.Context, write func(line []byte) error) *co
 // It returns the work of answering, if there is any, which the caller must run.
 func (c *conn) receive(raw []byte) (answer func()) {
 	m := parseMessage(raw)
+	if c.roots.observe(&m) {
+		return nil
+	}
 	if !m.id.Exists() {
 		if m.method == string(mcp.MethodNotificationCancelled) {
 			c.cancel(idKey(m.params.Get("requestId")))
@@ -81,10 +85,18 @@ func (c *conn) receive(raw []byte) (answer func()) {
 		c.send(appendError(nil, "", mcp.INVALID_REQUEST, "Request ID is already in use"))
 		return nil
 	}
-	return func() {
+	answer = func() {
 		defer c.backlog.Release(weight)
+		if m.method == string(mcp.MethodToolsCall) {
+			c.roots.wait(ctx)
+		}
 		c.answer(ctx, &m)
 	}
+	if m.method == string(mcp.MethodInitialize) {
+		answer() // before the next message is read, since a call's budget depends on the client's name
+		return nil
+	}
+	return answer
 }
 
 func (c *conn) track(key string) (ctx context.Context, ok bool) {
@@ -155,7 +167,8 @@ func (c *conn) respond(ctx context.Context, dst []byte, m *message, x *exchange)
 	// the benchmark's rows "uuid" and "uuid-burst" 12% and 15% slower.
 	// FuzzShortcutAgreesWithTheLibrary holds the two paths to the same responses.
 	if call, ok := m.plainCall(); ok && c.server.dotted[call.name] != "" {
-		c.server.call(ctx, x, tools.Call{Name: c.server.dotted[call.name], Arguments: call.arguments}, []byte(call.token))
+		request := tools.Call{Name: c.server.dotted[call.name], Arguments: call.arguments, ClientBytes: limitsOf(c.session.GetClientInfo().Name).resultBytes}
+		c.server.call(ctx, x, request, []byte(call.token))
 		return appendToolResult(withRoom(dst, x.reply.Text), m.id.Raw, x.reply.Text, x.reply.Failed, nil)
 	}
 	ctx = c.server.protocol.WithContext(context.WithValue(ctx, exchangeKey{}, x), c.session)
@@ -234,6 +247,6 @@ func (s *session) GetClientInfo() mcp.Implementation {
 	return client
 }
 
-// The server asks nothing of its clients, so their capabilities are not kept.
+// mcp-go is never made to ask a client anything, so it need not keep the capabilities.
 func (s *session) SetClientCapabilities(mcp.ClientCapabilities)  {}
 func (s *session) GetClientCapabilities() mcp.ClientCapabilities { return mcp.ClientCapabilities{} }

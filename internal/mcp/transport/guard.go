@@ -19,20 +19,20 @@ const healthPath = "/healthz"
 // guard refuses requests that a web page, or a caller without the token, could have sent.
 func (s *Server) guard(opt HTTPOptions, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refuse := func(status int, text string) {
+		deny := func(status int, text string) {
 			s.log.Warn("refused a request", "status", status, "from", r.RemoteAddr, "why", text)
 			refuseRequest(w, status, text)
 		}
 		switch {
 		case !opt.knowsHost(r.Host):
-			refuse(http.StatusForbidden, "foreign Host header; if the name is this server's, start it with --allow-host NAME")
+			deny(http.StatusForbidden, "foreign Host header; if the name is this server's, start it with --allow-host NAME")
 		case !sameOrigin(r):
-			refuse(http.StatusForbidden, "foreign Origin header; web pages may not call this server")
+			deny(http.StatusForbidden, "foreign Origin header; web pages may not call this server")
 		case r.URL.Path != healthPath && !opt.accepts(r.Header.Get("Authorization")):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(http.StatusUnauthorized, "missing or wrong token; send the server's RR_TOKEN as Authorization: Bearer TOKEN")
+			deny(http.StatusUnauthorized, "missing or wrong token; send the server's RR_TOKEN as Authorization: Bearer TOKEN")
 		case r.ContentLength > limits.RequestBytes:
-			refuse(http.StatusRequestEntityTooLarge, tooLargeText)
+			deny(http.StatusRequestEntityTooLarge, tooLargeText)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -74,7 +74,12 @@ func (opt HTTPOptions) accepts(authorization string) bool {
 }
 
 func refuseRequest(w http.ResponseWriter, status int, text string) {
+	refuse(w, status, mcp.INVALID_REQUEST, text)
+}
+
+// refuse answers with an HTTP status and a JSON-RPC error code.
+func refuse(w http.ResponseWriter, status, code int, text string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(append(appendError(nil, "", mcp.INVALID_REQUEST, text), '\n')) // the caller may have left
+	_, _ = w.Write(append(appendError(nil, "", code, text), '\n')) // the caller may have left
 }

@@ -107,7 +107,7 @@ func cappedServer(t testing.TB, dir string, maxResponseBytes int) *Server {
 	t.Helper()
 	set, err := tools.Open(tools.Options{
 		Workspace: workspace.Config{WorkDir: dir}, Index: index.Options{StateDir: t.TempDir()}, Watch: true,
-		MaxResponseBytes: maxResponseBytes, MaxReadLines: 1000, MaxSearchResults: 30, DefaultPattern: "*.md", Log: quiet,
+		MaxResponseBytes: maxResponseBytes, FitClients: true, MaxReadLines: 1000, MaxSearchResults: 30, DefaultPattern: "*.md", Log: quiet,
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -39,7 +39,7 @@ func TestRealToolsOverEveryTransport(t *testing.T) {
 func TestToolNamesFollowTheClient(t *testing.T) {
 	overEveryTransport(t, func(t *testing.T, serve func(*Server) dialer) {
 		dial := serve(New(newFakeTools(), NamesAuto, quiet))
-		for _, c := range [][2]string{{"cursor-vscode", "rr_echo"}, {"claude-code", "rr.echo"}, {"claude-ai", "rr_echo"}} {
+		for _, c := range [][2]string{{"cursor-vscode", "rr_echo"}, {"claude-code", "rr.echo"}, {"claude-ai", "rr_echo"}, {"Visual Studio Code", "rr_echo"}} {
 			list, err := dial(c[0]).ListTools(t.Context(), mcp.ListToolsRequest{})
 			if err != nil || list.Tools[0].Name != c[1] || list.Tools[0].Description != "Unlike "+c[1] {
 				t.Errorf("%s got %+v, %v", c[0], list, err)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -28,15 +27,18 @@ type Server struct {
 	protocol *server.MCPServer
 	naming   Naming
 	log      *slog.Logger
+	setRoots func(dirs []string) // nil unless the client is to be asked for roots
 }
 
 // New returns a server of toolbox. The log never receives a file's content.
 func New(toolbox Toolbox, naming Naming, log *slog.Logger) *Server {
 	s := &Server{toolbox: toolbox, dotted: map[string]string{}, naming: naming, log: log}
-	hooks := new(server.Hooks)
-	hooks.AddBeforeCallTool(s.acceptEitherSpelling)
-	hooks.AddAfterListTools(s.respellTools)
-	hooks.AddAfterInitialize(s.respellInstructions)
+	hooks := s.spellingHooks()
+	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		if x, ok := ctx.Value(exchangeKey{}).(*exchange); ok && x.agreed != nil {
+			x.agreed(server.ClientSessionFromContext(ctx).SessionID(), result.ProtocolVersion)
+		}
+	})
 	s.protocol = server.NewMCPServer("rapidread", version.String(),
 		server.WithInstructions(naming.spell(tools.Instructions, "")),
 		server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithRecovery())
@@ -54,7 +56,12 @@ func New(toolbox Toolbox, naming Naming, log *slog.Logger) *Server {
 type exchange struct {
 	// notify sends a progress notification. If nil, mcp-go's session does.
 	notify func(progressParams)
-	reply  tools.Reply
+	// agreed, if set, is told the protocol version of a new session.
+	agreed func(session, version string)
+	// withhold, if set, keeps mcp-go from writing a response.
+	withhold func()
+
+	reply tools.Reply
 }
 
 type exchangeKey struct{}
@@ -68,7 +75,12 @@ func (s *Server) handleCall(ctx context.Context, request mcp.CallToolRequest) (*
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		token, _ = json.Marshal(meta.ProgressToken) // it was decoded from JSON
 	}
-	s.call(ctx, x, tools.Call{Name: request.Params.Name, Arguments: string(request.Params.RawArguments)}, token)
+	call := tools.Call{Name: request.Params.Name, Arguments: string(request.Params.RawArguments)}
+	call.ClientBytes = limitsOf(clientName(ctx)).resultBytes
+	s.call(ctx, x, call, token)
+	if ctx.Err() != nil && x.withhold != nil {
+		x.withhold() // a cancelled call gets no response
+	}
 	result := mcp.NewToolResultText(x.reply.Text)
 	result.IsError = x.reply.Failed
 	return result, nil
@@ -89,52 +101,4 @@ func (s *Server) call(ctx context.Context, x *exchange, call tools.Call, token j
 		call.Progress = p.report
 	}
 	x.reply = s.toolbox.Call(ctx, call)
-}
-
-// A Naming says how tools are spelled when they are listed. Both spellings can always be called.
-type Naming string
-
-// The namings.
-const (
-	NamesAuto       Naming = "auto" // dotted, except for clients known to reject dots
-	NamesDotted     Naming = "dotted"
-	NamesUnderscore Naming = "underscore"
-)
-
-// dotShyClients are parts of the names of clients that reject or hide a tool with a dot.
-var dotShyClients = []string{"claude-ai", "cursor", "windsurf", "copilot", "codex"}
-
-// spell writes the tool names in text as the named client should see them.
-func (n Naming) spell(text, client string) string {
-	shy := n == NamesUnderscore
-	for _, part := range dotShyClients {
-		shy = shy || n == NamesAuto && strings.Contains(strings.ToLower(client), part)
-	}
-	if shy {
-		return underscored(text)
-	}
-	return text
-}
-
-func underscored(text string) string { return strings.ReplaceAll(text, "rr.", "rr_") }
-
-func (s *Server) acceptEitherSpelling(_ context.Context, _ any, request *mcp.CallToolRequest) {
-	if name, ok := s.dotted[request.Params.Name]; ok {
-		request.Params.Name = name
-	}
-}
-
-func (s *Server) respellTools(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-	var client string
-	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		client = session.GetClientInfo().Name
-	}
-	for i := range result.Tools {
-		tool := &result.Tools[i]
-		tool.Name, tool.Description = s.naming.spell(tool.Name, client), s.naming.spell(tool.Description, client)
-	}
-}
-
-func (s *Server) respellInstructions(_ context.Context, _ any, request *mcp.InitializeRequest, result *mcp.InitializeResult) {
-	result.Instructions = s.naming.spell(result.Instructions, request.Params.ClientInfo.Name)
 }

@@ -39,6 +39,9 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		_, err := out.Write(line)
 		return err
 	})
+	if s.setRoots != nil {
+		c.roots = &rootList{conn: c}
+	}
 	r := &stdioReader{conn: c, in: bufio.NewReaderSize(in, readerBytes), ended: make(chan error, 1)}
 	go r.read()
 	var err error
