@@ -32,8 +32,9 @@ type Options struct {
 // An Engine is the api.Searcher of local files. It remembers the trees that it has seen, and is
 // safe for concurrent use.
 type Engine struct {
-	caches    pipeline.Caches
-	ownsPager bool
+	caches     pipeline.Caches
+	ownsPager  bool
+	readAheads readAheads
 }
 
 var _ api.Searcher = (*Engine)(nil)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
@@ -23,7 +24,11 @@ func (e *Engine) Search(ctx context.Context, req api.Request) (*api.Result, erro
 	case q.Mode != api.ModeLines:
 		err = collect.Count(scope, room, result)
 	case q.Order == api.OrderTime:
+		state.timeline.Ahead = e.readAheads.take(req.Cursor)
 		err = collect.Timeline(scope, room, &state.timeline, result)
+		if errors.Is(err, collect.ErrReadAheadSpent) {
+			return e.Search(ctx, req)
+		}
 	default:
 		err = collect.Page(scope, room, result)
 	}
@@ -41,6 +46,9 @@ func (e *Engine) Search(ctx context.Context, req api.Request) (*api.Result, erro
 		result.Cursor = state.cursor()
 		for q.Budget.Room(scope.Report(), len(result.Cursor)) < 0 && state.timeline.Shrink() {
 			result.Cursor = state.cursor()
+		}
+		if state.timeline.Ahead != nil {
+			e.readAheads.put(result.Cursor, state.timeline.Ahead)
 		}
 	}
 	result.NextLine, result.Report = nextLine(scope, result.Matches), scope.FinalReport()

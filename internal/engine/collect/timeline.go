@@ -8,6 +8,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -44,6 +45,8 @@ type TimelineState struct {
 	// After a timeout, Carried holds the earliest events that the scan has found, at most Capacity.
 	Carried  []Event
 	Capacity int
+	// Ahead, if set, spares the next page a scan.
+	Ahead *ReadAhead
 }
 
 // Shrink halves the events that are carried, for a shorter cursor, and reports whether it could.
@@ -59,10 +62,11 @@ func (s *TimelineState) Shrink() bool {
 
 // A timeline collects the earliest matching lines.
 type timeline struct {
-	reverse bool
-	after   *Event // the last one shown, or nil
-	keep    int
-	events  []Event
+	reverse      bool
+	after        *Event // the last one shown, or nil
+	keep         int
+	events       []Event
+	changedSince *pipeline.PastRun
 	// bound is the instant past which a line cannot be among those kept.
 	bound atomic.Int64
 }
@@ -74,21 +78,65 @@ func Timeline(scope *pipeline.Scope, room *Room, state *TimelineState, result *a
 	if state.Capacity > 0 {
 		pageSize = min(pageSize, state.Capacity-1)
 	}
-	t := newTimeline(scope, state, pageSize+1)
-	result.Matches = []api.Match{}
-	if err := pipeline.Run(scope, t); err != nil {
-		return err
+	ahead, find := state.Ahead, scanForEvents
+	if ahead.suffices(pageSize) {
+		find = refreshEvents
 	}
-	t.trim()
-	if scope.TimedOut() {
-		// An earlier line may lie in what is left, so none can be shown yet.
-		state.Capacity = min(t.keep, MaxCarried)
-		state.Carried = t.events[:min(len(t.events), state.Capacity)]
-		return nil
+	result.Matches, state.Ahead = []api.Match{}, nil
+	ahead, err := find(scope, state, ahead, pageSize)
+	if err != nil || scope.TimedOut() { // an earlier line may lie in what is left, so none can be shown yet
+		return err
 	}
 	scope.Rewind()
 	state.Carried, state.Capacity = nil, 0
-	return showEvents(scope, room, t.events, pageSize, state, result)
+	err = showEvents(scope, room, ahead.events, pageSize, state, result)
+	ahead.events, state.Ahead = ahead.events[len(result.Matches):], ahead
+	return err
+}
+
+// scanForEvents scans the scope from its checkpoint on. spent is the last read-ahead, or nil.
+func scanForEvents(scope *pipeline.Scope, state *TimelineState, spent *ReadAhead, pageSize int) (*ReadAhead, error) {
+	keep := pageSize + 1
+	if spent != nil {
+		keep = max(keep, spent.nextKeep)
+	}
+	resumed := scope.Reached().Where != pipeline.Start
+	t := newTimeline(scope, state, keep)
+	if err := pipeline.Run(scope, t); err != nil {
+		return nil, err
+	}
+	t.trim()
+	if scope.TimedOut() {
+		state.Capacity = min(keep, MaxCarried)
+		state.Carried = t.events[:min(len(t.events), state.Capacity)]
+	}
+	if resumed { // earlier calls scanned the first files, which may have changed since
+		return &ReadAhead{events: t.events}, nil
+	}
+	return newReadAhead(scope, t.events, keep), nil
+}
+
+// ErrReadAheadSpent says that changes to the files have left too little of a ReadAhead for a page.
+// The search must be repeated without it.
+var ErrReadAheadSpent = errors.New("the events that were read ahead are out of date")
+
+// refreshEvents scans only the files that have changed since ahead was collected.
+func refreshEvents(scope *pipeline.Scope, state *TimelineState, ahead *ReadAhead, pageSize int) (*ReadAhead, error) {
+	t := newTimeline(scope, state, max(len(ahead.events), pageSize)+1)
+	t.changedSince = ahead.run
+	if !ahead.all {
+		t.bound.Store(ahead.events[len(ahead.events)-1].Instant)
+	}
+	if err := pipeline.Run(scope, t); err != nil || scope.TimedOut() {
+		scope.Rewind()
+		return nil, err
+	}
+	t.trim()
+	ahead = ahead.refreshed(scope, t)
+	if !ahead.all && len(ahead.events) <= pageSize {
+		return nil, ErrReadAheadSpent
+	}
+	return ahead, nil
 }
 
 func newTimeline(scope *pipeline.Scope, state *TimelineState, keep int) *timeline {
@@ -107,7 +155,9 @@ func newTimeline(scope *pipeline.Scope, state *TimelineState, keep int) *timelin
 	return t
 }
 
-func (t *timeline) Needs() pipeline.Needs { return pipeline.Needs{TimeWindow: t.wants} }
+func (t *timeline) Needs() pipeline.Needs {
+	return pipeline.Needs{TimeWindow: t.wants, ChangedSince: t.changedSince}
+}
 
 func (t *timeline) compare(a, b Event) int {
 	order := cmp.Compare(a.Instant, b.Instant)

@@ -119,9 +119,9 @@ func (s *Scope) CurrentRel(p Position) string {
 	return rel
 }
 
-// siblings returns the entries of the directory that holds rel.
-func (t *treeScope) siblings(rel string) []tree.Entry {
-	dir, names := t.top, strings.Split(rel, "/")
+// siblings returns the entries of the directory below dir that holds rel.
+func siblings(dir *tree.Dir, rel string) []tree.Entry {
+	names := strings.Split(rel, "/")
 	for _, name := range names[:len(names)-1] {
 		e := entryNamed(dir.Entries, name)
 		if e == nil || e.Dir == nil {
@@ -142,7 +142,7 @@ func entryNamed(entries []tree.Entry, name string) *tree.Entry {
 // dirHash returns a hash of which file has which name in the directory that holds rel.
 func (t *treeScope) dirHash(rel string) (sum uint32) {
 	var b []byte
-	for _, e := range t.siblings(rel) {
+	for _, e := range siblings(t.top, rel) {
 		if e.Kind == tree.File {
 			b = binary.LittleEndian.AppendUint64(append(b[:0], e.Name...), e.Stamp.Ino)
 			sum += uint32(xxh3.Hash(b))
@@ -158,7 +158,7 @@ func (t *treeScope) markForCursor(c Checkpoint) Checkpoint {
 		return c
 	}
 	c.DirHash = t.dirHash(c.At.Rel)
-	e := entryNamed(t.siblings(c.At.Rel), path.Base(c.At.Rel))
+	e := entryNamed(siblings(t.top, c.At.Rel), path.Base(c.At.Rel))
 	if c.At.Where == Within || e == nil {
 		return c
 	}

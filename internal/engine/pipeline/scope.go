@@ -152,6 +152,9 @@ func Run[P any](s *Scope, c Collector[P]) error {
 	} else {
 		err = s.searchSingle(files)
 	}
+	if past := s.settings.needs.ChangedSince; past != nil && err == nil {
+		s.inheritReport(past)
+	}
 	s.timedOut = s.deadline.caused(err)
 	if s.timedOut {
 		return nil

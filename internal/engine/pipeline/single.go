@@ -36,6 +36,9 @@ func (s *Scope) indexOfSingle(t *source.Text) *segment.FileIndex {
 }
 
 func (s *Scope) searchSingle(files fileScanner) error {
+	if s.AllUnchanged(s.settings.needs.ChangedSince) {
+		return nil
+	}
 	f, at := s.single, &s.checkpoint.At
 	if f.Text.Piped() && s.settings.wantsTimes() {
 		if err := f.awaitTimes(); err != nil {

@@ -49,7 +49,14 @@ func (s *Scope) searchTree(files fileScanner) error {
 	if rulesLifted {
 		s.report.Notify("Ignore rules hide this path or all in it, so they were set aside for it.")
 	}
+	past := s.settings.needs.ChangedSince
+	if s.AllUnchanged(past) {
+		return nil
+	}
 	selected := selectFiles(t)
+	if past != nil {
+		selected.candidates = slices.DeleteFunc(selected.candidates, func(c candidate) bool { return s.Unchanged(past, selected.rel(c)) })
+	}
 	// Files that only this search includes would look unindexed after every build.
 	if index != nil && q.Encoding == "" && (selected.set == nil || !q.IncludeIgnored) {
 		defer index.NoteTreeUse(ws.Whole(), take, t.root, rulesLifted, selected.unindexed)
