@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/logs/plain"
 	"github.com/rapidread/rapidread/internal/query/plan"
 )
 
@@ -23,6 +24,8 @@ const (
 // A Filter applies one plan to segments, each at most once. It is safe for concurrent use.
 type Filter struct {
 	plan func() *plan.Node
+	// storedPlan is set if plain text is matched too. It is the plan for segments of format 1.
+	storedPlan func() *plan.Node
 
 	mu       sync.Mutex
 	selected map[*Segment]BlockSet
@@ -33,6 +36,14 @@ func NewFilter(makePlan func() *plan.Node) *Filter {
 	return &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]BlockSet{}}
 }
 
+// NewPlainFilter is NewFilter for a search in which a term may match a line as stored or its plain
+// text. For a line that was split, the candidate is the block of its first piece.
+func NewPlainFilter(makePlan func() *plan.Node) *Filter {
+	f := NewFilter(makePlan)
+	f.storedPlan = sync.OnceValue(func() *plan.Node { return plan.ForStoredText(f.plan(), plain.PieceMarkers) })
+	return f
+}
+
 // Candidates returns the blocks of s that may hold a match. With an error, that is all of them.
 func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 	f.mu.Lock()
@@ -40,9 +51,18 @@ func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 	if set, ok := f.selected[s]; ok {
 		return set, nil
 	}
-	set, err := s.apply(f.plan())
+	makePlan := f.plan
+	if f.storedPlan != nil && s.version == 1 {
+		makePlan = f.storedPlan
+	}
+	set, err := s.apply(makePlan())
 	if err != nil {
 		return allBlocks(s.blocks), err
+	}
+	if f.storedPlan != nil {
+		for i, word := range s.unsigned {
+			set[i] |= word
+		}
 	}
 	f.selected[s] = set
 	return set, nil
@@ -72,7 +92,7 @@ func (s *Segment) apply(condition *plan.Node) (BlockSet, error) {
 			blocks = make(BlockSet, (s.blocks+63)/64)
 		}
 		for c := live.next(0, len(m.columns)); c < len(m.columns); c = live.next(c+1, len(m.columns)) {
-			blocks[m.columns[c]/64] |= 1 << (m.columns[c] % 64)
+			blocks.add(int(m.columns[c]))
 		}
 	}
 	return blocks, nil
@@ -153,6 +173,8 @@ func (s BlockSet) HasAny(from, to int) bool {
 	}
 	return s.next(from, to) < to
 }
+
+func (s BlockSet) add(i int) { s[i/64] |= 1 << (i % 64) }
 
 func (s BlockSet) count() (n int) {
 	for _, word := range s {

@@ -14,7 +14,7 @@
 //
 //	content = header class[blocks] entry[entries] block[blocks] matrix*
 //	header  = "rrsg" version:u32 blocks:u32 entries:u32 weight:u64 span
-//	class   = u8                          the block's signature has 64<<class bits
+//	class   = u8                          the block's signature has 64<<class bits; see unsignedPlain
 //	entry   = key[16] first:u32 count:u32 timeFormat:u32 kind:u32     sorted by key
 //	block   = offset:u64 length:u64 line:u64 lines:u32 hash:u64 span
 //	matrix  = row[64<<class]              for each class that has blocks, smallest first
@@ -37,8 +37,9 @@ import (
 var ErrCorrupt = errors.New("damaged index file")
 
 const (
-	magic   = "rrsg"
-	version = 1
+	magic = "rrsg"
+	// version is the format that is written. In format 1, signatures hold only the stored text.
+	version = 2
 
 	headerBytes = 24 + logs.SpanBytes
 	entryBytes  = 32
@@ -46,6 +47,8 @@ const (
 
 	// classes is the number of signature sizes, from one word to scan.SignatureWords.
 	classes = 11
+	// unsignedPlain, in a block's class byte, says that its signature lacks some of its plain text.
+	unsignedPlain = 0x80
 )
 
 var le = binary.LittleEndian

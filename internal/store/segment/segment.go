@@ -14,15 +14,17 @@ import (
 // A Segment is an opened segment file. It is safe for concurrent use. Only its classes and entries
 // are in memory: a few bytes for each block, and 32 for each small file.
 type Segment struct {
-	file   handle
-	id     uint64
-	size   int64
-	weight int64
-	span   logs.Span
+	file    handle
+	id      uint64
+	version uint32
+	size    int64
+	weight  int64
+	span    logs.Span
 
 	blocks   int
 	blocksAt int64
 	entries  []byte
+	unsigned BlockSet // those marked unsignedPlain, or nil
 	matrices [classes]matrix
 	groups   atomic.Pointer[[]logs.Span] // see groupSpans
 }
@@ -55,7 +57,8 @@ func (s *Segment) readTables() error {
 	if err != nil {
 		return err
 	}
-	if !bytes.HasPrefix(header, []byte(magic)) || le.Uint32(header[4:]) != version {
+	s.version = le.Uint32(header[4:])
+	if !bytes.HasPrefix(header, []byte(magic)) || s.version < 1 || s.version > version {
 		return s.corrupt("its format is unknown")
 	}
 	blocks, entries := int64(le.Uint32(header[8:])), int64(le.Uint32(header[12:]))
@@ -73,6 +76,13 @@ func (s *Segment) readTables() error {
 		s.entries = tables[blocks:]
 	}
 	for block, class := range tables[:blocks] {
+		if class&unsignedPlain != 0 {
+			if s.unsigned == nil {
+				s.unsigned = make(BlockSet, (blocks+63)/64)
+			}
+			s.unsigned.add(block)
+			class &^= unsignedPlain
+		}
 		if class >= classes {
 			return s.corrupt("a signature has an unknown size")
 		}

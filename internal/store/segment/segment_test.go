@@ -18,6 +18,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/plain"
 	"github.com/rapidread/rapidread/internal/query/plan"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/internal/testutil/oracle"
@@ -55,7 +56,7 @@ func TestTinySegmentByteByByte(t *testing.T) {
 		matrix[bit] = 1
 	}
 	content := must.Get(hex.DecodeString(strings.ReplaceAll(strings.Join([]string{
-		"72727367 01000000 01000000 01000000 0408000000000000", noSpan, // "rrsg", version, blocks, entries, weight
+		"72727367 02000000 01000000 01000000 0408000000000000", noSpan, // "rrsg", version, blocks, entries, weight
 		"00", // the block's class: 64 bits
 		"0000000000000000 0100000000000000 00000000 01000000 00000000 01000000", // key, first, count, time format, kind
 		"0000000000000000 0400000000000000 0100000000000000 01000000",           // offset, length, line, lines
@@ -80,6 +81,7 @@ func TestCandidatesEqualThoseOfThePlainSignatures(t *testing.T) {
 	for i, text := range texts {
 		var full scan.Signature
 		full.Add(plan.FoldText([]byte(text)))
+		full.Add(plan.FoldText(plain.AppendText(nil, []byte(text))))
 		signatures[i] = shrink(full[:])
 	}
 	for range 300 {

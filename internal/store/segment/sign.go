@@ -15,6 +15,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/plain"
 	"github.com/rapidread/rapidread/internal/query/plan"
 )
 
@@ -25,14 +26,18 @@ const maxFillPercent = 44
 
 // A Signed is a list of blocks with their signatures, made on any core and then given to a Builder.
 type Signed struct {
-	blocks  []signedBlock
-	words   []uint64
+	blocks []signedBlock
+	words  []uint64
+	// The signature and the flags of the block in hand, and room for its plain text.
 	scratch scan.Signature
+	flags   byte
+	plain   []byte
 }
 
 type signedBlock struct {
 	Block    // without Start.Number and the inherited time, which only the Builder knows
 	class    int
+	flags    byte
 	last     logs.Span // the time that the block leaves to the next one, if it has any
 	inherits bool
 }
@@ -58,7 +63,7 @@ func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times
 				n = n/parts + i + 1
 			}
 		}
-		s.scratch.Add(plan.FoldText(body[:n]))
+		s.sign(body[:n])
 		block := Block{Length: int64(n), Lines: uint32(chunk.Chunk{Body: body[:n]}.Lines()), Hash: xxh3.Hash(body[:n])}
 		s.finish(block, offset, body[:n], times)
 		body, offset = body[n:], offset+int64(n)
@@ -69,11 +74,24 @@ func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times
 	return nil
 }
 
+// sign adds the grams of whole lines, both as they are stored and as plain text.
+func (s *Signed) sign(text []byte) {
+	s.scratch.Add(plan.FoldText(text))
+	s.plain = plain.AppendText(s.plain[:0], text)
+	s.scratch.Add(plan.FoldText(s.plain))
+	if plain.HasPieces(text) {
+		s.flags = unsignedPlain
+	}
+}
+
 // addLongLine makes one block of a line that does not fit in memory.
 func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *logs.Format) error {
 	var head []byte
 	hash, err := readRange(ctx, text, line.Start, line.Next, func(window []byte) {
 		s.scratch.Add(plan.FoldText(window))
+		if plain.MayDiffer(window) || plain.MayHaveFrames(window) {
+			s.flags = unsignedPlain
+		}
 		if head == nil {
 			head = bytes.Clone(window[:min(logs.ParseBytes, line.End-line.Start, int64(len(window)))])
 		}
@@ -104,7 +122,7 @@ func readRange(ctx context.Context, text io.ReaderAt, start, end int64, visit fu
 
 // finish appends a block whose grams are in scratch, and clears that.
 func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Format) {
-	signed := signedBlock{Block: block}
+	signed := signedBlock{Block: block, flags: s.flags}
 	signed.Start.Offset = offset
 	if times != nil {
 		span, last, found, inherits := times.SpanOf(text)
@@ -117,6 +135,7 @@ func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Form
 	signed.class = bits.TrailingZeros(uint(len(words)))
 	s.blocks, s.words = append(s.blocks, signed), append(s.words, words...)
 	clear(s.scratch[:])
+	s.flags = 0
 }
 
 // shrink lays a signature's halves over each other for as long as it stays sparse enough.
