@@ -2,6 +2,7 @@ package pager_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -83,4 +84,36 @@ func ExamplePager_Follow() {
 	exitOn(err)
 	fmt.Println(page.Content, page.Rotated)
 	// Output: 2|ERROR port in use true
+}
+
+func ExamplePager_ReadPage() {
+	path, remove := newLog()
+	defer remove()
+	p, err := pager.New(pager.Options{})
+	exitOn(err)
+	defer p.Close()
+
+	_, lines, err := p.ReadPage(context.Background(), pager.LinesRequest{Path: path, StartLine: 2, EndLine: 3, MaxLineBytes: 10})
+	exitOn(err)
+	for _, line := range lines {
+		fmt.Printf("line %d at offset %d: %q of %d bytes\n", line.Number, line.Offset, line.Text, line.Length)
+	}
+	// Output:
+	// line 2 at offset 9: "listening" of 9 bytes
+	// line 3 at offset 19: "café open" of 12 bytes
+}
+
+func Example_changedFile() {
+	path, remove := newLog()
+	defer remove()
+	p, err := pager.New(pager.Options{})
+	exitOn(err)
+	defer p.Close()
+
+	start, err := p.MakeCursor(context.Background(), pager.BytesRequest{Path: path})
+	exitOn(err)
+	exitOn(os.Truncate(path, 0))
+	_, err = p.ReadNext(context.Background(), pager.NextRequest{Cursor: start.Cursor})
+	fmt.Println(errors.Is(err, pager.ErrChanged))
+	// Output: true
 }

@@ -3,6 +3,7 @@ package read_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -185,5 +186,24 @@ func TestStat(t *testing.T) {
 	info, err = p.Stat(t.Context(), pager.StatRequest{Path: path})
 	if must.OK(t, err); info.TotalLines != nil {
 		t.Errorf("after an append, got %d lines", *info.TotalLines)
+	}
+}
+
+func TestEndLine(t *testing.T) {
+	p, path := newPager(t, pager.Options{}), save(t, strings.Repeat("a\n", 6000))
+	for req, want := range map[pager.LinesRequest]string{
+		{StartLine: 3, EndLine: 3}:                "3 3 false",
+		{StartLine: 3, EndLine: 9, MaxLines: 2}:   "3 4 false",
+		{StartLine: 3, EndLine: 9, MaxLines: 20}:  "3 9 false",
+		{EndLine: 600}:                            "1 600 false",
+		{EndLine: math.MaxInt64}:                  "1 5000 false",
+		{StartLine: 5999, EndLine: math.MaxInt64}: "5999 6000 true",
+	} {
+		req.Path = path
+		page, items, err := p.ReadPage(t.Context(), req)
+		must.OK(t, err)
+		if got := fmt.Sprint(page.StartLine, page.EndLine, page.EOF); got != want || items[len(items)-1].Number != page.EndLine {
+			t.Errorf("%+v: got %s, want %s", req, got, want)
+		}
 	}
 }

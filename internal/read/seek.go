@@ -53,7 +53,7 @@ func (p *Pager) Seek(ctx context.Context, t *source.Text, line int64) (lines.Pos
 	switch {
 	case !found:
 		table.remember(t.Stamp(), position, false)
-	case err == nil && position.Number < line && t.Damage() == nil:
+	case position.Number < line && t.Damage() == nil:
 		table.remember(t.Stamp(), position, true)
 	}
 	return position, err
@@ -88,7 +88,7 @@ func walk(text io.ReaderAt, floor int64, at point, line, reach int64) (_ lines.P
 		at = at.advance(buffer.Bytes[:n], line)
 		if err != nil && at.line < line {
 			end, err := endOfText(text, floor, at)
-			return end, true, err
+			return end, err == nil, err
 		}
 	}
 	return lines.Position{Offset: at.offset, Number: at.line}, at.line >= line, nil
@@ -116,7 +116,7 @@ func endOfText(text io.ReaderAt, floor int64, end point) (lines.Position, error)
 	last := []byte{'\n'}
 	if end.offset > floor {
 		if n, err := text.ReadAt(last, end.offset-1); n == 0 {
-			return lines.Position{}, err
+			return lines.Position{Offset: end.offset, Number: end.line}, err
 		}
 	}
 	if last[0] != '\n' {

@@ -172,7 +172,7 @@ func (tb *table) count(ctx context.Context, t *source.Text, from point, chunks i
 			buffer := chunk.NewBuffer()
 			defer buffer.Release()
 			b := buffer.Bytes[:tb.chunkBytes]
-			if n, err := t.ReadAt(b, from.offset+i*tb.chunkBytes); n < len(b) {
+			if n, err := lines.WithContext(ctx, t).ReadAt(b, from.offset+i*tb.chunkBytes); n < len(b) {
 				return counted{err: err}
 			}
 			if i == 0 {

@@ -34,6 +34,8 @@ func TestRelocate(t *testing.T) {
 		{"copied and truncated", func(p string) error { return errors.Join(write(p+".1", content), write(p, other)) }, "app.log.1"},
 		{"compressed", func(p string) error { return errors.Join(write(p+".1.gz", zipped.Bytes()), os.Remove(p)) }, "app.log.1.gz"},
 		{"rewritten", func(p string) error { return write(p, bytes.ToUpper(content)) }, ""},
+		{"rewritten from the same first line on", func(p string) error { return write(p, bytes.ReplaceAll(content, []byte("log"), []byte("LOG"))) }, ""},
+		{"rewritten in the first line alone", func(p string) error { return write(p, append([]byte("other"), content[5:]...)) }, ""},
 		{"truncated", func(p string) error { return os.Truncate(p, 100) }, ""},
 		{"removed", os.Remove, ""},
 	} {

@@ -13,8 +13,8 @@ type liveFile struct {
 }
 
 // openLive returns nil while the path is missing.
-func (f *Follower) openLive(opt source.Options) (*liveFile, error) {
-	file, _, err := f.ws.OpenPath(f.name.Abs)
+func (f *Follower) openLive(path string) (*liveFile, error) {
+	file, _, err := f.ws.OpenPath(path)
 	if err != nil {
 		if fault.HintOf(err) == fault.Missing {
 			err = nil
@@ -26,7 +26,7 @@ func (f *Follower) openLive(opt source.Options) (*liveFile, error) {
 		_ = file.Close() // only read
 		return nil, err
 	}
-	if live.Text, err = source.New(file, opt); err != nil {
+	if live.Text, err = source.New(file, f.opt); err != nil {
 		return nil, err
 	}
 	return live, nil

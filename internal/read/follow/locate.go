@@ -11,61 +11,62 @@ import (
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
-// A route is the generations still to be read, oldest first. The place is in the first.
+// A route is the generations still to be read, oldest first. The position is in the first.
 type route struct {
 	files  []rotation.File
 	marked *source.Text // the first, if finding it has opened it
 }
 
-// locate finds the place among the log's generations.
-func (l *look) locate() (route, error) {
+// locate finds the position among the log's generations.
+func (p *poll) locate() (route, error) {
 	var err error
-	if l.set, err = rotation.List(l.ws, l.name.Abs); err != nil {
+	p.set, err = rotation.List(p.ws, p.path)
+	if err != nil {
 		return route{}, err
 	}
-	if listed, ok := l.set.Live(); ok != (l.live != nil) || ok && !l.live.is(listed.Stamp.ID) {
+	if listed, ok := p.set.Live(); ok != (p.live != nil) || ok && !p.live.is(listed.Stamp.ID) {
 		return route{}, errMoving
 	}
-	previous, err := l.findPrevious()
+	previous, err := p.findPrevious()
 	if err != nil {
 		return route{}, err
 	}
-	if l.at.mark.Offset == 0 {
-		return l.locateStart(previous)
+	if p.at.mark.Offset == 0 {
+		return p.locateStart(previous)
 	}
 
-	t, file, err := l.at.mark.Find(l.set, l.opt)
-	if t == nil && err == nil && l.at.encoding != l.opt.Encoding {
-		t, file, err = l.at.mark.Find(l.set, l.asMarked())
+	t, file, err := p.at.mark.Find(p.set, p.opt)
+	if t == nil && err == nil && p.at.encoding != p.opt.Encoding {
+		t, file, err = p.at.mark.Find(p.set, p.asMarked())
 	}
 	if err != nil {
 		return route{}, err
 	}
-	l.at.copied = l.at.copied || l.live.is(l.at.mark.ID)
-	if t != nil && file.Path == previous.Path && file.Stamp.MtimeNS < l.at.mark.MtimeNS {
+	p.at.copied = p.at.copied || p.live.is(p.at.mark.ID)
+	if t != nil && file.Path == previous.Path && file.Stamp.MtimeNS < p.at.mark.MtimeNS {
 		_ = t.Close() // an older file that happens to begin alike
 		t = nil
 	}
 	if t == nil {
-		return l.locateSuccessors()
+		return p.locateSuccessors()
 	}
-	l.orient(previous, file.Stamp.ID)
-	return route{append([]rotation.File{file}, l.set.After(file)...), t}, nil
+	p.orient(previous, file.Stamp.ID)
+	return route{append([]rotation.File{file}, p.set.After(file)...), t}, nil
 }
 
 // asMarked returns the options that read a file as it was read when the mark was made.
-func (l *look) asMarked() source.Options {
-	opt := l.opt
-	opt.Encoding = l.at.encoding
+func (p *poll) asMarked() source.Options {
+	opt := p.opt
+	opt.Encoding = p.at.encoding
 	return opt
 }
 
-// findPrevious returns the generation before the place's, or the zero File.
-func (l *look) findPrevious() (rotation.File, error) {
-	if l.at.previous.Offset == 0 {
+// findPrevious returns the generation before the position's, or the zero File.
+func (p *poll) findPrevious() (rotation.File, error) {
+	if p.at.previous.Offset == 0 {
 		return rotation.File{}, nil
 	}
-	t, file, err := l.at.previous.Find(l.set, l.opt)
+	t, file, err := p.at.previous.Find(p.set, p.opt)
 	if t == nil {
 		return rotation.File{}, err
 	}
@@ -75,45 +76,45 @@ func (l *look) findPrevious() (rotation.File, error) {
 	return file, t.Close()
 }
 
-// orient passes on what the place knows about the order of the files.
-func (l *look) orient(previous rotation.File, current osfile.ID) {
-	if previous.Stamp.ID == l.at.previous.ID {
-		l.set.Orient(previous.Stamp.ID, current)
+// orient passes on what the position knows about the order of the files.
+func (p *poll) orient(previous rotation.File, current osfile.ID) {
+	if previous.Stamp.ID == p.at.previous.ID {
+		p.set.Orient(previous.Stamp.ID, current)
 	}
 }
 
-// locateStart finds a place at offset 0: all that was written since is new.
-func (l *look) locateStart(previous rotation.File) (route, error) {
-	mark := l.at.mark
-	l.orient(previous, mark.ID)
-	files := l.set.Since(mark.MtimeNS - 1)
+// locateStart finds a position at offset 0: all that was written since is new.
+func (p *poll) locateStart(previous rotation.File) (route, error) {
+	mark := p.at.mark
+	p.orient(previous, mark.ID)
+	files := p.set.Since(mark.MtimeNS - 1)
 	if previous.Path != "" {
-		files = notOlder(l.set.After(previous), mark.MtimeNS)
+		files = notOlder(p.set.After(previous), mark.MtimeNS)
 	}
-	own, found := l.set.WithID(mark.ID)
+	own, found := p.set.WithID(mark.ID)
 	switch {
 	case found && own.Live:
-		l.at.copied = l.at.copied || len(files) > 1
+		p.at.copied = p.at.copied || len(files) > 1
 	case found && !slices.ContainsFunc(files, func(f rotation.File) bool { return f.Path == own.Path }):
-		files = append([]rotation.File{own}, l.set.After(own)...)
+		files = append([]rotation.File{own}, p.set.After(own)...)
 	case mark.ID == osfile.ID{}, len(files) > 0 && files[0].Stamp.ID == mark.ID:
 	case len(files) > 0 && previous.Path != "" && !files[0].Live && !files[0].AfterGap:
 		// It has been compressed.
 	default:
-		return l.restart(files)
+		return p.restart(files)
 	}
 	return route{files: files}, nil
 }
 
 // locateSuccessors goes on after a marked file that is gone. A copy of it that stops short of the
 // mark holds nothing new, but shows where in the order the file stood.
-func (l *look) locateSuccessors() (route, error) {
-	mark := l.at.mark
-	for file := range l.set.Candidates(mark.ID, mark.MtimeNS) {
+func (p *poll) locateSuccessors() (route, error) {
+	mark := p.at.mark
+	for file := range p.set.Candidates(mark.ID, mark.MtimeNS) {
 		if file.Live || file.Stamp.Size == 0 {
 			continue
 		}
-		t, err := l.openRotated(l.set, file)
+		t, err := p.openRotated(p.set, file)
 		if err != nil {
 			return route{}, err
 		}
@@ -126,31 +127,31 @@ func (l *look) locateSuccessors() (route, error) {
 		case err != nil:
 			return route{}, err
 		case isCopy:
-			return l.restart(notOlder(l.set.After(file), mark.MtimeNS))
+			return p.restart(notOlder(p.set.After(file), mark.MtimeNS))
 		}
 	}
-	return l.restart(l.set.Since(mark.MtimeNS))
+	return p.restart(p.set.Since(mark.MtimeNS))
 }
 
 func notOlder(files []rotation.File, mtimeNS int64) []rotation.File {
 	return slices.DeleteFunc(files, func(f rotation.File) bool { return !f.Live && f.Stamp.MtimeNS < mtimeNS })
 }
 
-// restart gives up the place for the start of the first of files, or of the next file to appear.
-func (l *look) restart(files []rotation.File) (_ route, err error) {
-	l.report.rotation(vanished)
-	start := cursor.Mark{MtimeNS: l.at.mark.MtimeNS}
+// restart gives up the position for the start of the first of files, or of the next file to appear.
+func (p *poll) restart(files []rotation.File) (_ route, err error) {
+	p.report.rotation(vanished)
+	start := cursor.Mark{MtimeNS: p.at.mark.MtimeNS}
 	if len(files) > 0 {
 		start = cursor.Mark{ID: files[0].Stamp.ID, MtimeNS: min(files[0].Stamp.MtimeNS, start.MtimeNS)}
 	}
-	l.at = place{mark: start, line: 1, copied: l.at.copied}
-	l.at.previous, err = l.landmarkBefore(l.set, start.ID)
+	p.at = state{mark: start, line: 1, copied: p.at.copied, real: p.at.real}
+	p.at.previous, err = p.headMarkBefore(p.set, start.ID)
 	return route{files: files}, err
 }
 
-// landmarkBefore marks the newest rotated file with any text that is older than the file id.
+// headMarkBefore marks the newest rotated file with any text that is older than the file id.
 // It returns the zero Mark if there is none.
-func (f *Follower) landmarkBefore(set *rotation.Set, id osfile.ID) (cursor.Mark, error) {
+func (f *Follower) headMarkBefore(set *rotation.Set, id osfile.ID) (cursor.Mark, error) {
 	files := set.Since(math.MinInt64)
 	if i := slices.IndexFunc(files, func(f rotation.File) bool { return f.Stamp.ID == id }); i >= 0 {
 		files = files[:i]
@@ -166,7 +167,7 @@ func (f *Follower) landmarkBefore(set *rotation.Set, id osfile.ID) (cursor.Mark,
 		if t == nil {
 			continue
 		}
-		mark, err := landmark(t)
+		mark, err := headMark(t)
 		_ = t.Close() // only read
 		if mark.Offset > 0 || err != nil {
 			return mark, err

@@ -20,14 +20,14 @@ const (
 	matchBytes = 64 << 10
 )
 
-// readOn offers the lines of t to the collector, and moves the place past those that it is done with.
+// readLines offers the lines of t to the collector, and moves the position past those that it is done with.
 // An unterminated line waits for its end, unless the file is finished.
-func (l *look) readOn(t *source.Text, from lines.Position, finished bool) error {
-	text := lines.WithContext(l.ctx, t)
+func (p *poll) readLines(t *source.Text, from lines.Position, finished bool) error {
+	text := lines.WithContext(p.ctx, t)
 	var matcher *match.Matcher
-	held := l.maxLineBytes
-	if l.pattern != nil {
-		matcher, held = l.pattern.Matcher(), max(held, matchBytes)
+	held := p.maxLineBytes
+	if p.pattern != nil {
+		matcher, held = p.pattern.Matcher(), max(held, matchBytes)
 		defer matcher.Release()
 	}
 	at := from
@@ -38,42 +38,44 @@ func (l *look) readOn(t *source.Text, from lines.Position, finished bool) error 
 		if !line.Terminated() && !finished {
 			break
 		}
-		if l.report.HasMore = l.scanned >= scanChunks*int64(tuning.ChunkBytes); l.report.HasMore {
+		p.report.HasMore = p.scanned >= scanChunks*int64(tuning.ChunkBytes)
+		if p.report.HasMore {
 			break
 		}
 		selected := true
 		if matcher != nil {
-			if line, selected, err = l.match(matcher, text, line); err != nil {
+			if line, selected, err = p.match(matcher, text, line); err != nil {
 				return err
 			}
-			l.scanned += line.Next - line.Start
+			p.scanned += line.Next - line.Start
 		}
-		if l.report.HasMore = selected && !l.collector(line); l.report.HasMore {
+		p.report.HasMore = selected && !p.collector(line)
+		if p.report.HasMore {
 			break
 		}
-		l.delivered = l.delivered || selected
+		p.delivered = p.delivered || selected
 		at = lines.Position{Offset: line.Next, Number: line.Number + 1}
 	}
-	if err := l.ctx.Err(); err != nil || at == from { // a cancelled matcher selects nothing
+	if err := p.ctx.Err(); err != nil || at == from { // a cancelled matcher selects nothing
 		return err
 	}
-	return l.moveTo(t, at)
+	return p.moveTo(t, at)
 }
 
 // match clips a selected line to a window around its match.
-func (l *look) match(m *match.Matcher, text io.ReaderAt, line lines.Line) (_ lines.Line, selected bool, err error) {
+func (p *poll) match(m *match.Matcher, text io.ReaderAt, line lines.Line) (_ lines.Line, selected bool, err error) {
 	var start, end int64
 	if line.Clipped() || len(line.Text) == 0 {
 		buffer := chunk.NewBuffer()
 		defer buffer.Release()
-		start, end, selected, err = m.LongLine(l.ctx, text, line.Start, line.End, buffer.Bytes)
+		start, end, selected, err = m.LongLine(p.ctx, text, line.Start, line.End, buffer.Bytes)
 	} else {
 		var hit match.Hit
-		hit, selected = m.Find(l.ctx, line.Text, 0)
+		hit, selected = m.Find(p.ctx, line.Text, 0)
 		start, end = line.Start+int64(hit.MatchStart), line.Start+int64(hit.MatchEnd)
 	}
 	if selected {
-		line, err = lines.Window(text, line, start, end, l.maxLineBytes)
+		line, err = lines.Window(text, line, start, end, p.maxLineBytes)
 	}
 	return line, selected, err
 }
@@ -94,7 +96,8 @@ func firstLine(ctx context.Context, t *source.Text) (lines.Position, error) {
 			rest = nil
 		}
 		rest = bytes.TrimLeft(rest, "\x00")
-		if at.Offset += int64(n - len(rest)); len(rest) > 0 || err != nil {
+		at.Offset += int64(n - len(rest))
+		if len(rest) > 0 || err != nil {
 			return at, nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
@@ -13,29 +14,32 @@ import (
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
-// landmarkBytes is how far into a file a landmark lies, so that finding it in an archive is cheap.
-const landmarkBytes = 4 << 10
+// headMarkBytes is how far into a file a head mark lies, so that finding it in an archive is cheap.
+const headMarkBytes = 4 << 10
 
-// A place is where the next line starts. It leaves a rotated file only for a line of a newer one,
-// since a writer goes on with its old file until it is told to reopen.
-type place struct {
+// A state says where the next line starts. It leaves a rotated file only for a line of a newer one,
+// since a writer goes on with its old file until it is reportedLosses to reopen.
+type state struct {
 	mark     cursor.Mark
 	line     int64
 	encoding string // in which the marked text was read; a guess can change as a file grows
-	// previous is a landmark in the generation before, if there was one. It stands in for a mark
+	// previous is a head mark in the generation before, if there was one. It stands in for a mark
 	// at offset 0, which has no text to be known by.
 	previous cursor.Mark
-	// announced counts the rotations beyond the mark that have been reported, and told is what
+	// reportedRotations counts the rotations beyond the mark that have been reported, and reportedLosses is what
 	// was said to be lost in them.
-	announced int64
-	told      loss
+	reportedRotations int64
+	reportedLosses    loss
 	// copied says that the generations up to the live file are copies that truncation followed.
 	copied bool
+	// real is where the links in the path led at the last poll. It is empty if that is not known.
+	real string
 }
 
 // Token returns the Follower as a token of kind cursor.Follow:
 //
-//	name, encoding override, query, regex, mark, line, encoding, previous mark, announced, told, copied
+//	name, encoding override, query, regex, mark, line, encoding, previous mark, reported rotations,
+//	reported losses, copied, and the real path if that is not the name's
 func (f *Follower) Token() string {
 	w := cursor.NewWriter(cursor.Follow)
 	w.Name(f.name)
@@ -46,9 +50,12 @@ func (f *Follower) Token() string {
 	w.Uint(uint64(f.at.line))
 	w.String(f.at.encoding)
 	w.Mark(f.at.previous)
-	w.Uint(uint64(f.at.announced))
-	w.Uint(uint64(f.at.told))
+	w.Uint(uint64(f.at.reportedRotations))
+	w.Uint(uint64(f.at.reportedLosses))
 	w.Bool(f.at.copied)
+	if f.at.real != "" && f.at.real != f.name.Abs {
+		w.String(f.at.real)
+	}
 	return w.Token()
 }
 
@@ -63,9 +70,13 @@ func Resume(ws *workspace.Workspace, opt source.Options, token string, filter Fi
 	if stored := (Filter{Query: r.String(), Regex: r.Bool()}); filter.Query == "" {
 		filter = stored
 	}
-	at := place{
+	at := state{
 		mark: r.Mark(), line: r.Count(), encoding: readEncoding(r),
-		previous: r.Mark(), announced: r.Count(), told: loss(r.Uint()), copied: r.Bool(),
+		previous: r.Mark(), reportedRotations: r.Count(), reportedLosses: loss(r.Uint()), copied: r.Bool(),
+	}
+	if r.More() {
+		at.real = r.String()
+		r.Require(filepath.IsAbs(at.real))
 	}
 	if r.Require(at.line > 0); r.Err() != nil {
 		return nil, r.Err()
@@ -100,29 +111,31 @@ func (f *Follower) StartAt(ctx context.Context, t *source.Text, end lines.Positi
 	if err != nil {
 		return err
 	}
-	f.at = place{mark: mark, line: end.Number, encoding: t.Format().Encoding}
-	return persist(ctx, func() error {
+	f.at = state{mark: mark, line: end.Number, encoding: t.Format().Encoding, real: t.Path()}
+	return retryWhileMoving(ctx, func() error {
 		set, err := rotation.List(f.ws, f.name.Abs)
 		if err != nil {
 			return err
 		}
-		f.at.previous, err = f.landmarkBefore(set, mark.ID)
+		f.at.previous, err = f.headMarkBefore(set, mark.ID)
 		return err
 	})
 }
 
-// landmark marks t near its start. The mark's offset is 0 if t is empty.
-func landmark(t *source.Text) (cursor.Mark, error) {
-	n, err := t.ReadAt(make([]byte, landmarkBytes), 0)
+// headMark marks t near its start. The mark's offset is 0 if t is empty.
+func headMark(t *source.Text) (cursor.Mark, error) {
+	n, err := t.ReadAt(make([]byte, headMarkBytes), 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return cursor.Mark{}, err
 	}
 	return cursor.MarkAt(t, int64(n))
 }
 
-func (p place) position() lines.Position {
-	return lines.Position{Offset: p.mark.Offset, Number: p.line}
+func (s state) position() lines.Position {
+	return lines.Position{Offset: s.mark.Offset, Number: s.line}
 }
 
-// isNews reports whether the n-th rotation beyond the mark, or a loss in it, is still unreported.
-func (p place) isNews(n int, lost loss) bool { return int64(n) >= p.announced || lost&^p.told != 0 }
+// isUnreported reports whether the n-th rotation beyond the mark, or a loss in it, is still unreported.
+func (s state) isUnreported(n int, lost loss) bool {
+	return int64(n) >= s.reportedRotations || lost&^s.reportedLosses != 0
+}
