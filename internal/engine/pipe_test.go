@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -17,6 +19,8 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/testutil/must"
+	"github.com/rapidread/rapidread/internal/testutil/oracle"
+	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
 func query(pattern, since string) api.Request {
@@ -184,5 +188,42 @@ func TestTimeFilterNeedsTimes(t *testing.T) {
 	}
 	if got, err := rows(t, strings.NewReader(""), q); err != nil || got != nil {
 		t.Errorf("without text: %q, %v", got, err)
+	}
+}
+
+func TestPipeAndFileGiveTheSameAnswer(t *testing.T) {
+	e, path := newEngine(t), filepath.Join(t.TempDir(), "a.log")
+	defer tuning.Shrink(32)()
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 150 {
+		text := []byte(strings.Repeat("\x00", random.IntN(4)/3*random.IntN(70_000)) + randomLog(random)) // as copytruncate leaves a log
+		q := query([]string{"needle", "c$", "", "界.*ab"}[random.IntN(4)], []string{"", "2026-03-01 14:05:30"}[random.IntN(2)])
+		if q.Since == "" && random.IntN(2) == 0 {
+			text = oracle.RandomText(random)
+		}
+		if random.IntN(4) == 0 {
+			text = texttest.Gzip(text)
+		}
+		q.Path, q.ContextBefore, q.ContextAfter, q.MaxPerFile = path, random.IntN(3), random.IntN(3), random.IntN(2)*random.IntN(4)
+		must.OK(t, os.WriteFile(path, text, 0o600))
+		answer := func(piped bool) (all []string) {
+			request := func() api.Request {
+				if q.Pipe = nil; piped {
+					q.Pipe = &api.Pipe{Reader: iotest.HalfReader(bytes.NewReader(text))}
+				}
+				return q
+			}
+			_, err := e.Stream(t.Context(), request(), func(l api.Line) bool {
+				all = append(all, row(l.Number, l.Offset, l.Context, string(l.Text)))
+				return true
+			})
+			if summary, failure := e.Summarize(t.Context(), request(), api.SummaryOptions{}); failure == nil {
+				all = append(all, fmt.Sprintf("%+v", summary.Overview))
+			}
+			return append(all, fmt.Sprint(err))
+		}
+		if pipe, file := answer(true), answer(false); !slices.Equal(pipe, file) {
+			t.Fatalf("%+v in %.2000q:\npipe %.300q\nfile %.300q", q, bytes.TrimLeft(text, "\x00"), pipe, file)
+		}
 	}
 }
