@@ -11,6 +11,7 @@ import (
 // A SearchPage is an api.Result as JSON has it.
 type SearchPage struct {
 	Matches []Match     `json:"matches,omitzero"`
+	Content *string     `json:"content,omitempty"` // in place of Matches: see NewCompactPage
 	Files   []FileCount `json:"files,omitzero"`
 	Total   *int64      `json:"total,omitempty"`
 	HasMore bool        `json:"has_more"`

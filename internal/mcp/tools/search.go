@@ -20,6 +20,7 @@ type searchArgs struct {
 	ContextBefore int    `arg:"context_before"`
 	ContextAfter  int    `arg:"context_after"`
 	Records       bool   `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
+	Format        string `arg:"format" default:"json" enum:"json|compact" doc:"compact is grep-like text, in fewer tokens"`
 	MaxMatches    int    `arg:"max_matches" default:"30" max:"1000"`
 	Cursor        string `arg:"cursor"`
 	lineArgs
@@ -55,12 +56,16 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	}
 	r.Mode, r.Order, r.Reverse, r.Cursor = api.Mode(a.Mode), api.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
-	r.MaxMatches, r.Budget = a.MaxMatches, render.SearchBudget(c.room(pathField, a.Path))
+	budget, newPage := render.SearchBudget, render.NewSearchPage
+	if a.Format == "compact" {
+		budget, newPage = render.CompactBudget, render.NewCompactPage
+	}
+	r.MaxMatches, r.Budget = a.MaxMatches, budget(c.room(pathField, a.Path))
 	found, err := c.find(r, a.lineArgs)
 	if err != nil {
 		return searchResult{}, err
 	}
-	return searchResult{echoed(a.Path, a.Cursor), render.NewSearchPage(found, r.Budget)}, nil
+	return searchResult{echoed(a.Path, a.Cursor), newPage(found, r.Budget)}, nil
 }
 
 // find admits and runs one page of a search.
