@@ -55,16 +55,7 @@ func (c Cache) Head(l *Log, size int64) (*Log, error) {
 		return l, nil
 	}
 	return c.log(fmt.Sprintf("head-%d-%s.log", size, l.key()), l.Name, func(w io.Writer) error {
-		return l.read(func(r *bufio.Reader) error {
-			if _, err := io.CopyN(w, r, size); err != nil {
-				return err
-			}
-			rest, err := r.ReadBytes('\n')
-			if err == nil || errors.Is(err, io.EOF) {
-				_, err = w.Write(rest)
-			}
-			return err
-		})
+		return l.read(func(r *bufio.Reader) error { return copyLines(w, r, size) })
 	})
 }
 

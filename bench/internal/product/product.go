@@ -85,8 +85,8 @@ func (s *Sandbox) command(name string, args ...string) proc.Command {
 }
 
 // Index runs rr-index.
-func (s *Sandbox) Index(ctx context.Context, path string) (proc.Usage, error) {
-	_, usage, err := s.command("rr-index", path).Output(ctx)
+func (s *Sandbox) Index(ctx context.Context, path string, flags ...string) (proc.Usage, error) {
+	_, usage, err := s.command("rr-index", append(flags, path)...).Output(ctx)
 	return usage, err
 }
 

@@ -61,31 +61,16 @@ func (s *session) fresh(trial int) string {
 	return fmt.Sprintf("%08x-%04x-4%03x-b%03x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Uint64()>>16)
 }
 
-// appendMiB adds a MiB of log lines, the last of which holds the trial's fresh identifier.
-func (l *lab) appendMiB(trial int) error {
+func (l *lab) appendMiB(trial int) error { return l.appendLines(trial, 1<<20) }
+
+// appendLines adds log lines, the last of which holds the trial's fresh identifier.
+func (l *lab) appendLines(trial int, size int64) error {
 	var b bytes.Buffer
-	if err := corpus.WriteReference(&b, 1<<20, l.rowSeed+uint64(trial)); err != nil {
+	if err := corpus.WriteReference(&b, size, l.rowSeed+uint64(trial)); err != nil {
 		return err
 	}
 	fmt.Fprintf(&b, "2026-03-01T00:01:00.000Z INFO [bench] req=%s appended\n", l.fresh(trial))
 	return corpus.Append(l.path, b.Bytes())
-}
-
-func (l *logLab) appendRace(ctx context.Context) (*race, error) {
-	lab, err := l.growingCopy(ctx)
-	if err != nil {
-		return nil, err
-	}
-	catchUp := contender{name: "rr-index", role: ours, run: func(ctx context.Context, _ int) (sample, error) {
-		usage, err := lab.withIndex.Index(ctx, lab.path)
-		return sample{elapsed: usage.Elapsed, peak: usage.Peak}, err
-	}}
-	r := &race{lab: lab, contenders: []contender{catchUp}, trials: l.Queries, distinct: true, before: lab.appendMiB}
-	r.facts = func(row *report.Row) error {
-		row.Facts = append(row.Facts, report.Fact{Value: 100 * float64(row.Ours[0].Median) / float64(lab.build), Unit: "% of a build"})
-		return nil
-	}
-	return r, nil
 }
 
 // changeRace searches for what change has only just written.

@@ -61,7 +61,11 @@ var logRows = []entry[*logLab]{
 	{"cursor-walk", "Cursor walk, up to 64 MiB", (*logLab).cursorWalkRace},
 	{"clients", "16 UUID lookups at once", (*logLab).clientsRace},
 	{"gzip", "UUID in a gzip, up to 1 GiB", (*logLab).gzipRace},
-	{"append", "Index a 1 MiB append", (*logLab).appendRace},
+	{"many-logs", "Index the log unasked, as files of 5 MB", (*logLab).manyLogsRace},
+	{"utf16-growth", "Index 2 KB more of a UTF-16 log", (*logLab).utf16Race},
+	{"append", "Index a 1 MiB append, and verify the rest", appendRace()},
+	{"append-quick", "Index a 1 MiB append", appendRace("--quick")},
+	{"append-lookup", "UUID in a growing log", (*logLab).busyLookupRace},
 	{"append-search", "UUID just appended", (*logLab).appendSearchRace},
 }
 
