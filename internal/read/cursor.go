@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
@@ -52,12 +53,12 @@ func (p *Pager) ReadNext(ctx context.Context, req NextRequest) (*Bytes, error) {
 	}
 	f, file, err := p.openStored(ctx, at.name.Abs)
 	if err != nil {
-		return nil, err
+		return nil, fault.About(at.name.Spelling, err)
 	}
 	if stamp := f.Stamp(); versionStamp(stamp) != at.stamp {
 		_ = f.Close() // only read
-		return nil, osfile.Changed(at.name.Abs, at.stamp, stamp,
-			"a byte cursor belongs to one version of a file, so make a new one, or use rr.follow for a growing log")
+		return nil, fault.About(at.name.Spelling, osfile.Changed(at.name.Abs, at.stamp, stamp,
+			"a byte cursor belongs to one version of a file, so make a new one, or use rr.follow for a growing log"))
 	}
 	v, err := p.openView(ctx, f, at.window)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -122,7 +123,10 @@ func (v view) read(ctx context.Context) ([]byte, error) {
 }
 
 func errPastEnd(offset, size int64) error {
-	return fault.New(fault.Range, "offset %d is past the end; give 0 to %d", offset, size)
+	return &fault.Error{
+		Hint: fault.Range, Message: fmt.Sprintf("offset %d is past the end; give 0 to %d", offset, size),
+		PastEnd: &fault.PastEnd{Offset: offset, Size: size},
+	}
 }
 
 // fit decodes the start of b: at most maxBytes, or less (cut) if that would exceed the budget,

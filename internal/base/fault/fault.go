@@ -57,6 +57,24 @@ type Error struct {
 	Change  *Change // set when Hint is FileChanged
 
 	cause error
+	// Path, if set, is the file at fault, for a call that named it only through a cursor.
+	Path string
+	// PastEnd is set when an offset lies past the end of a text.
+	PastEnd *PastEnd
+}
+
+// A PastEnd is an offset, and the size that it exceeds.
+type PastEnd struct{ Offset, Size int64 }
+
+// About returns err with path as the file at fault, if it is an *Error.
+func About(path string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	named := *e
+	named.Path = path
+	return &named
 }
 
 // A Change says how a file differs from what a call relied on.

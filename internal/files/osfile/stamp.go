@@ -56,6 +56,7 @@ func Changed(path string, expected, actual Stamp, remedy string) error {
 	return &fault.Error{
 		Hint:    fault.FileChanged,
 		Message: "file changed: " + path + "; " + remedy,
+		Path:    path,
 		Change: &fault.Change{
 			ExpectedSize: expected.Size, ActualSize: actual.Size,
 			ExpectedMtimeNS: expected.MtimeNS, ActualMtimeNS: actual.MtimeNS,

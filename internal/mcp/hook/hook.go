@@ -52,7 +52,7 @@ func readCall(event gjson.Result) (string, bool) {
 		return "", false
 	}
 	path := pathOf(event, result)
-	if !filepath.IsAbs(path) {
+	if !filepath.IsAbs(path) || strings.Contains(event.Get("tool_input.path").Str, "://") || !readShowsOurLines(path) {
 		return "", false
 	}
 	var size int64

@@ -1,8 +1,11 @@
 package hook
 
 import (
+	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,6 +44,15 @@ func TestAdvice(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	var zipped, archived bytes.Buffer
+	compressor, archive := gzip.NewWriter(&zipped), tar.NewWriter(&archived)
+	_, err1 := compressor.Write([]byte("one\n"))
+	err2 := errors.Join(compressor.Close(), archive.WriteHeader(&tar.Header{Name: "a.log"}), archive.Close())
+	for name, content := range map[string][]byte{"app.log.1": zipped.Bytes(), "bundle": archived.Bytes(), "mac.txt": []byte("one\rtwo\r"), "plain.gz": []byte("one\n")} {
+		if err := errors.Join(err1, err2, os.WriteFile(filepath.Join(dir, name), content, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	about := func(path, fields string) string { return `{"ok":true,"abs_path":` + quote(path) + fields + `}` }
 	whole := "Read(file_path=" + quote(small) + ")"
 	part := func(offset, limit int) string {
@@ -62,6 +74,13 @@ func TestAdvice(t *testing.T) {
 		{"paged match", "rr_search_then_page", "x", about(large, `,"matches":[{"match_line":70,"end_line":76}]`), part(60, 27)},
 		{"bytes", "rr_read_next", "", about(large, `,"offset":50000,"content":"a\nb"`), part(4991, 22)},
 		{"followed", "rr_follow", "", about(large, `,"content":"900|a\n901|b"`), part(890, 22)},
+		{"compressed", "rr_read_lines", "app.log.1", `{"ok":true,"start_line":5000}`, ""},
+		{"compressed and gone", "rr_read_lines", "gone.log.GZ", `{"ok":true}`, ""},
+		{"only named as compressed", "rr_read_lines", "plain.gz", `{"ok":true}`, "Read(file_path=" + quote(filepath.Join(dir, "plain.gz")) + ")"},
+		{"archive", "rr_search", "bundle", `{"ok":true,"matches":[{"line":1}]}`, ""},
+		{"member", "rr_read_lines", "bundle!/a.log", `{"ok":true}`, ""},
+		{"other line ends", "rr_read_lines", "mac.txt", `{"ok":true}`, ""},
+		{"remote", "rr_read_lines", "vl://prod/a.log", `{"ok":true}`, ""},
 		{"failure", "rr_read_lines", "small.go", `{"ok":false}`, ""},
 		{"isError", "read", "small.go", `{"isError":true,"content":[` + block + `]}`, ""},
 		{"listing", "read", "gone", `{"ok":true,"entries":[]}`, ""},

@@ -18,7 +18,7 @@ var readTool = declare("read",
 	(*call).read)
 
 type readArgs struct {
-	Operation string  `arg:"operation" enum:"file|search|list" doc:"Inferred if left out"`
+	Operation string  `arg:"operation" enum:"file|search|list|read" doc:"Inferred if left out"`
 	Path      string  `arg:"path" default:"."`
 	LineFrom  int64   `arg:"line_from" doc:"From 1"`
 	LineTo    int64   `arg:"line_to" doc:"Inclusive"`
@@ -26,6 +26,14 @@ type readArgs struct {
 	Pattern   string  `arg:"pattern" doc:"Glob of files to search; * for all"`
 	Cursor    string  `arg:"cursor"`
 	lineArgs
+
+	// These mean what they do in TPCLAW.
+	UseRegex      bool   `arg:"use_regex" doc:"Minds case"`
+	Context       int    `arg:"context"`
+	ContextBefore int    `arg:"context_before"`
+	ContextAfter  int    `arg:"context_after"`
+	OutputMode    string `arg:"output_mode" enum:"content|files_with_matches|count"`
+	HeadLimit     int    `arg:"head_limit"`
 }
 
 // read returns a *fileResult, a searchResult or a *listResult.
@@ -46,7 +54,7 @@ func (c *call) read(a *readArgs) (any, error) {
 		return nil, err
 	case operation == "search":
 		return c.readSearch(a, target.IsDir && a.Pattern == "")
-	case operation == "list", operation == "" && target.IsDir:
+	case operation == "list", operation != "file" && target.IsDir:
 		return c.list(listing{spelling: a.Path, pattern: a.Pattern}, target)
 	default:
 		return c.readFile(a, target)
@@ -68,6 +76,8 @@ type fileResult struct {
 const (
 	// pagerLines is the most lines that the pager returns at once. MaxReadLines may be more.
 	pagerLines = 5000
+	// mostMatches is the longest page that head_limit can ask for. The cursor leads to the rest.
+	mostMatches = 1000
 	// noticeBytes is room for a notice of this file's wording.
 	noticeBytes = 200
 )
@@ -115,8 +125,12 @@ func (c *call) readSearch(a *readArgs, byDefaultPattern bool) (searchResult, err
 		}
 	}
 	r := api.Request{
-		Path: a.Path, Terms: terms(a.Query), Cursor: a.Cursor, MaxMatches: c.opt.MaxSearchResults,
+		Path: a.Path, Terms: terms(a.Query), Cursor: a.Cursor, MaxMatches: cmp.Or(min(a.HeadLimit, mostMatches), c.opt.MaxSearchResults),
+		Regex: a.UseRegex, CaseSensitive: a.UseRegex, ContextBefore: cmp.Or(a.Context, a.ContextBefore), ContextAfter: cmp.Or(a.Context, a.ContextAfter),
 		Budget: render.SearchBudget(c.room(pathField+noticeBytes, a.Path, c.opt.DefaultPattern)), Timeout: defaultTimeout, Workspace: c.readFiles,
+	}
+	if a.OutputMode == "files_with_matches" || a.OutputMode == "count" {
+		r.Mode = api.ModeFiles // TPCLAW's count is for each file too
 	}
 	if byDefaultPattern || a.Pattern != "" {
 		r.Patterns, r.ObeyIgnored = []string{cmp.Or(a.Pattern, c.opt.DefaultPattern)}, byDefaultPattern

@@ -2,11 +2,14 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/mcp/render"
@@ -85,8 +88,15 @@ type failure struct {
 	Message string     `json:"message"`
 	Context struct {
 		Tool string `json:"tool"`
+		Path string `json:"path,omitempty"`
 		*change
+		*pastEnd
 	} `json:"context"`
+}
+
+type pastEnd struct {
+	Offset int64 `json:"offset"`
+	Size   int64 `json:"size"`
 }
 
 type change struct {
@@ -96,15 +106,19 @@ type change struct {
 	ActualMtimeNS   int64 `json:"actual_mtime_ns"`
 }
 
-// failureFields bounds all of a failure but its message.
-const failureFields = 320
+// failureFields bounds all of a failure but its message and path.
+const failureFields = 330
 
-func failureText(tool string, err error, budget int) string {
+func failureText(request Call, err error, budget int) string {
 	f := failure{Hint: fault.ReadFailed, Message: err.Error()}
-	f.Context.Tool = tool
+	f.Context.Tool = request.Name
 	switch known, ok := errors.AsType[*fault.Error](err); {
 	case ok:
 		f.Hint = known.Hint
+		if f.Hint == fault.Missing || f.Hint == fault.NotFile || f.Hint == fault.FileChanged {
+			f.Context.Path = shorten(cmp.Or(gjson.Get(request.Arguments, "path").Str, known.Path), min(budget/4, messageBytes))
+		}
+		f.Context.pastEnd = (*pastEnd)(known.PastEnd)
 		if c := known.Change; c != nil {
 			f.Context.change = &change{c.ExpectedSize, c.ActualSize, c.ExpectedMtimeNS, c.ActualMtimeNS}
 		}
@@ -113,7 +127,7 @@ func failureText(tool string, err error, budget int) string {
 	default:
 		f.Message += "; try the call again"
 	}
-	f.Error, f.Message = f.Hint.Kind(), shorten(f.Message, min(budget-failureFields, messageBytes))
+	f.Error, f.Message = f.Hint.Kind(), shorten(f.Message, min(budget-failureFields-render.JSONLen([]byte(f.Context.Path)), messageBytes))
 	text, _ := encode(`"ok":false,`, f) // strings and integers always encode
 	return text
 }

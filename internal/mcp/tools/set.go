@@ -188,7 +188,7 @@ func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
 			err = s.checkRootsKept(began)
 		}
 		if err != nil {
-			reply = Reply{Text: failureText(request.Name, err, c.opt.MaxResponseBytes), Failed: true}
+			reply = Reply{Text: failureText(request, err, c.opt.MaxResponseBytes), Failed: true}
 		}
 		reply.ticket = c.ticket
 	}()
