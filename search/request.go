@@ -30,6 +30,8 @@ const (
 type Request struct {
 	// Path is a file or a directory; "" is the current directory.
 	Path string
+	// Paths are several files or directories, in place of Path.
+	Paths []string
 
 	// A line is selected if it holds one of Terms, all of Also and none of Without.
 	// With no Terms, any line will do.
@@ -44,6 +46,10 @@ type Request struct {
 	// A file that matches one of Patterns is searched even if it is ignored, unless ObeyIgnored is set.
 	Patterns, Excludes []string
 	ObeyIgnored        bool
+	// Types and NotTypes choose by ripgrep's names of file types, such as "go". They open no ignored file.
+	Types, NotTypes []string
+	// FollowLinks follows the links in a directory, each target once.
+	FollowLinks bool
 	// IncludeIgnored adds the files that .gitignore and .ignore hide.
 	IncludeIgnored bool
 	// Encoding overrides the guess at each file's encoding.
@@ -79,7 +85,7 @@ type Request struct {
 }
 
 func (r *Request) internal() api.Request {
-	return api.Request{
+	request := api.Request{
 		Path: r.Path, Terms: r.Terms, Also: r.Also, Without: r.Without,
 		Regex: r.Regex, CaseSensitive: r.CaseSensitive, WholeWord: r.WholeWord,
 		Since: r.Since, Until: r.Until, Timezone: r.Timezone,
@@ -89,4 +95,6 @@ func (r *Request) internal() api.Request {
 		MaxMatches: r.MaxMatches, MaxPerFile: r.MaxPerFile, MaxLineBytes: r.MaxLineBytes,
 		Budget: render.SearchBudget(r.MaxResultBytes), Timeout: r.Timeout,
 	}
+	request.Paths, request.Types, request.NotTypes, request.FollowLinks = r.Paths, r.Types, r.NotTypes, r.FollowLinks
+	return request
 }

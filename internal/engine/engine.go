@@ -13,7 +13,7 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/collect"
 	"github.com/rapidread/rapidread/internal/engine/pipeline"
-	"github.com/rapidread/rapidread/internal/files/tree"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/store"
 )
@@ -52,7 +52,7 @@ func New(opt Options) (_ *Engine, err error) {
 			return nil, err
 		}
 	}
-	e.caches.Trees = tree.NewCache(opt.Watch)
+	e.caches.Trees = fileset.NewLister(opt.Watch)
 	return e, nil
 }
 

@@ -8,6 +8,7 @@ const (
 	Terms          = 100
 	ContextLines   = 1000
 	GlobExpansions = 1000
+	Paths          = 1000
 
 	// DecodedBytes bounds a compressed file's text. Past BombFloorBytes the text may also be
 	// at most BombRatio times the stored size.

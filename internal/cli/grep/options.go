@@ -3,7 +3,6 @@ package grep
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
+	"github.com/rapidread/rapidread/internal/code/filetype"
 )
 
 // options are the flags, as given.
@@ -23,6 +23,7 @@ type options struct {
 	maxCount                  uint
 
 	globs, types, typesNot []string
+	followLinks            bool
 	noIgnore, noIndex      bool
 	encoding, stateDir     string
 
@@ -99,7 +100,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	terminal.Suggest(cmd, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1252", "gb18030", "shift_jis")
 	for _, pair := range [][2]string{{"since", "type"}, {"until", "type-not"}} {
 		terminal.Suggest(cmd, pair[0], "15m", "1h", "1d")
-		terminal.Suggest(cmd, pair[1], slices.Sorted(maps.Keys(fileTypes))...)
+		terminal.Suggest(cmd, pair[1], new(filetype.Table).Names()...)
 	}
 }
 
@@ -125,6 +126,7 @@ func (o *options) declareFiles(f *pflag.FlagSet) {
 	f.StringArrayVarP(&o.typesNot, "type-not", "T", nil, "leave out files of `TYPE`")
 	declareSwitch(f, "type-list", "", "list the file types", func() { o.mode = modeTypeList })
 	f.BoolVarP(&o.noIgnore, "no-ignore", "u", false, "also search what .gitignore and .ignore hide")
+	f.BoolVarP(&o.followLinks, "follow", "L", false, "follow symbolic links")
 	f.StringVarP(&o.encoding, "encoding", "E", "", "read text as `NAME` (default: guessed for each file)")
 	f.BoolVar(&o.noIndex, "no-index", false, "scan everything, even where there is an index")
 	f.StringVar(&o.stateDir, "state-dir", "", "look for indexes only below `DIR` (default: RR_STATE_DIR, else wherever they were built)")

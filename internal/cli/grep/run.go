@@ -88,10 +88,7 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 	if r.mode == modeFiles && !r.stats || r.quiet {
 		r.request.MaxPerFile = 1
 	}
-	r.request.Patterns, r.request.Excludes, err = r.selection()
-	if err != nil {
-		return err
-	}
+	r.chooseFiles(&r.request)
 	query, err := pipeline.Compile(r.request, now)
 	r.pattern = query.Pattern
 	return err

@@ -4,6 +4,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/code/filetype"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
@@ -52,6 +54,10 @@ type Request struct {
 	Encoding string
 
 	Extra
+	// Ripgrep and TypeTable hold rr-grep's further choice of files, and its own types. Either may be
+	// nil. A cursor carries neither.
+	Ripgrep   *fileset.Ripgrep
+	TypeTable *filetype.Table
 
 	Mode    Mode
 	Order   Order

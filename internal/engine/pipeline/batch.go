@@ -7,7 +7,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	"github.com/rapidread/rapidread/internal/files/tree"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -76,22 +76,20 @@ func (w *treeWalk) batchLength(candidates []candidate) (n int) {
 
 // scanBatch runs on any core.
 func (w *treeWalk) scanBatch(ctx context.Context, batch []candidate) []outcome {
-	opener, err := w.tree.borrowOpener()
-	if err == nil {
-		defer w.tree.returnOpener(opener)
-	}
+	opener := w.tree.borrowOpener()
+	defer w.tree.returnOpener(opener)
 	outcomes := make([]outcome, len(batch))
 	for i, c := range batch {
 		o := &outcomes[i]
 		o.candidate = c
-		switch _, e, ref := w.selected.resolve(c); {
-		case ref.Kind == segment.Binary:
+		switch dir, e, ref := w.selected.resolve(c); {
+		case ref.Kind == segment.Binary && w.tree.skipsBinary(dir, e.Name):
 			o.binary = true
 		case ref.StandsAlone(e.Stamp.Size):
 			o.scanAgain = true
-		case w.selected.outOfPeriod(e, ref):
-		case err != nil || ctx.Err() != nil:
-			o.err = cmp.Or(err, ctx.Err())
+		case w.selected.outOfPeriod(c):
+		case ctx.Err() != nil:
+			o.err = ctx.Err()
 		default:
 			o.err = w.scanSmall(ctx, opener, o)
 		}
@@ -99,15 +97,15 @@ func (w *treeWalk) scanBatch(ctx context.Context, batch []candidate) []outcome {
 	return outcomes
 }
 
-func (w *treeWalk) scanSmall(ctx context.Context, opener *tree.Opener, o *outcome) error {
-	dir, e, ref := w.selected.resolve(o.candidate)
-	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(ref))
+func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, o *outcome) error {
+	dir, e, _ := w.selected.resolve(o.candidate)
+	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(o.candidate))
 	if err != nil {
 		return err
 	}
 	defer f.close()
 	switch {
-	case !f.moved && f.Text.Binary():
+	case !f.moved && f.Text.Binary() && w.tree.skipsBinary(dir, e.Name):
 		o.binary = true
 	// A small compressed file may hold a long text, and have an index of its own.
 	case f.moved || f.Text.Sequential() || f.Text.Copied() || f.Text.Damage() != nil:
@@ -123,7 +121,7 @@ func (w *treeWalk) scanSmall(ctx context.Context, opener *tree.Opener, o *outcom
 
 // collect runs in the search's order.
 func (w *treeWalk) collect(o *outcome) (Step, error) {
-	dir, e, ref := w.selected.resolve(o.candidate)
+	dir, e, _ := w.selected.resolve(o.candidate)
 	if o.err == nil && !o.scanAgain {
 		w.tree.report.Stats.BytesScanned += o.bytes
 		if o.binary {
@@ -141,7 +139,7 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 	case o.collect != nil:
 		return o.collect()
 	}
-	f, err := w.tree.openRel(rel, e, w.selected.fileIndexOf(ref))
+	f, err := w.tree.openRel(rel, e, w.selected.fileIndexOf(o.candidate))
 	if err != nil {
 		return Continue, w.tree.leaveOut(rel, err)
 	}
@@ -156,7 +154,7 @@ func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 	if _, inMemory := f.Text.Bytes(); f.fileIndex == nil && !inMemory && settings.caches.Index != nil {
 		f.fileIndex = settings.caches.Index.FileIndex(settings.ctx, f.Text)
 	}
-	if f.Text.Binary() {
+	if f.Text.Binary() && w.tree.skipsBinary(f.dir, f.name) {
 		w.tree.skip(api.SkipBinary, f.dir, f.name)
 	} else {
 		err = f.readTimes()

@@ -25,7 +25,7 @@ func (s *Scope) AsPastRun() *PastRun {
 	past := &PastRun{report: s.report}
 	past.report.Skipped = maps.Clone(s.report.Skipped)
 	if s.tree != nil {
-		past.top = s.tree.top
+		past.top = s.tree.files.Dir
 	} else {
 		past.stamp = s.single.Text.Stamp()
 	}
@@ -35,7 +35,8 @@ func (s *Scope) AsPastRun() *PastRun {
 // AllUnchanged reports whether the whole scope is as a past run saw it.
 func (s *Scope) AllUnchanged(past *PastRun) bool {
 	if s.tree != nil {
-		return past != nil && past.top == s.tree.top // a snapshot is the same value until something in it changes
+		// A snapshot is the same value until something in it changes.
+		return past != nil && s.tree.files != nil && past.top == s.tree.files.Dir && !past.top.HasUnverified
 	}
 	return past != nil && past.stamp == s.single.Text.Stamp()
 }
@@ -45,8 +46,8 @@ func (s *Scope) Unchanged(past *PastRun, rel string) bool {
 	if s.tree == nil {
 		return s.AllUnchanged(past)
 	}
-	was, now := entryNamed(siblings(past.top, rel), path.Base(rel)), entryNamed(siblings(s.tree.top, rel), path.Base(rel))
-	return was != nil && now != nil && *was == *now
+	was, now := entryNamed(siblings(past.top, rel), path.Base(rel)), entryNamed(siblings(s.tree.files.Dir, rel), path.Base(rel))
+	return was != nil && now != nil && *was == *now && !now.Unverified
 }
 
 // inheritReport adds to the report what the past run found out about the files that this one leaves out.

@@ -8,7 +8,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	"github.com/rapidread/rapidread/internal/files/glob"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/query/match"
 	"github.com/rapidread/rapidread/internal/query/plan"
@@ -26,9 +26,9 @@ type Query struct {
 	api.Request
 	Pattern *match.Pattern
 
-	filter             *segment.Filter
-	period             logs.Range
-	patterns, excludes *glob.Set
+	filter *segment.Filter
+	period logs.Range
+	files  fileset.Request
 }
 
 // Compile checks a request. Ages such as "15m" count back from now.
@@ -57,10 +57,7 @@ func (q *Query) compile(now time.Time) (err error) {
 	if q.Encoding, err = text.CheckEncoding(q.Encoding); err != nil {
 		return err
 	}
-	if q.patterns, err = glob.Compile(q.Patterns); err != nil {
-		return err
-	}
-	q.excludes, err = glob.Compile(q.Excludes)
+	q.files, err = compileFiles(&q.Request)
 	return err
 }
 

@@ -97,11 +97,18 @@ func (w *treeWalk) resume() (step Step, err error) {
 // relocate opens the file of a position, wherever rotation has taken it. It returns no text if
 // that file is gone or has changed.
 func (t *treeScope) relocate(p Position) (text *source.Text, rel string) {
-	if p.Mark == (cursor.Mark{}) {
+	if p.Mark == (cursor.Mark{}) || t.files == nil {
 		return nil, p.Rel
 	}
-	text, err := cursor.Relocate(t.settings.query.Workspace, filepath.Join(t.root, p.Rel), p.Mark, t.settings.sourceOptions())
-	if err != nil {
+	resolved, _ := t.files.Real(p.Rel)
+	text, err := cursor.Relocate(t.settings.query.Workspace, resolved, p.Mark, t.settings.sourceOptions())
+	switch {
+	case err != nil:
+		return nil, p.Rel
+	case text.Path() == resolved:
+		return text, p.Rel
+	case t.files.IsLink(p.Rel): // no link leads to the file's new name
+		_ = text.Close() // only read
 		return nil, p.Rel
 	}
 	return text, path.Join(path.Dir(p.Rel), filepath.Base(text.Path()))
@@ -142,7 +149,7 @@ func entryNamed(entries []tree.Entry, name string) *tree.Entry {
 // dirHash returns a hash of which file has which name in the directory that holds rel.
 func (t *treeScope) dirHash(rel string) (sum uint32) {
 	var b []byte
-	for _, e := range siblings(t.top, rel) {
+	for _, e := range siblings(t.files.Dir, rel) {
 		if e.Kind == tree.File {
 			b = binary.LittleEndian.AppendUint64(append(b[:0], e.Name...), e.Stamp.Ino)
 			sum += uint32(xxh3.Hash(b))
@@ -154,11 +161,11 @@ func (t *treeScope) dirHash(rel string) (sum uint32) {
 // markForCursor adds to a checkpoint what tells the next page of a rotation. A file that cannot be
 // marked goes by its name alone.
 func (t *treeScope) markForCursor(c Checkpoint) Checkpoint {
-	if t.top == nil || c.At.Where == Start {
+	if t.files == nil || c.At.Where == Start {
 		return c
 	}
 	c.DirHash = t.dirHash(c.At.Rel)
-	e := entryNamed(siblings(t.top, c.At.Rel), path.Base(c.At.Rel))
+	e := entryNamed(siblings(t.files.Dir, c.At.Rel), path.Base(c.At.Rel))
 	if c.At.Where == Within || e == nil {
 		return c
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	"github.com/rapidread/rapidread/internal/files/tree"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/read/cursor"
@@ -19,7 +19,7 @@ import (
 type Caches struct {
 	Index *store.Store // may be nil
 	Lines *read.Pager  // knows where lines start
-	Trees *tree.Cache
+	Trees *fileset.Lister
 }
 
 // settings are what every stage reads and none changes.
@@ -109,10 +109,17 @@ func (s *Scope) openPath() error {
 	if q.Pipe != nil {
 		return s.openPipe()
 	}
-	stored, target, err := q.Workspace.OpenPath(q.Path)
+	if len(q.Paths) > 1 {
+		return s.openPaths()
+	}
+	name := q.Path
+	if len(q.Paths) == 1 {
+		name = q.Paths[0]
+	}
+	stored, target, err := q.Workspace.OpenPath(name)
 	switch {
 	case err == nil && s.checkpoint.InTree:
-		return errors.Join(stored.Close(), fault.New(fault.CursorDecode, "%s is no longer a directory; search again without the cursor", q.Path))
+		return errors.Join(stored.Close(), fault.New(fault.CursorDecode, "%s is no longer a directory; search again without the cursor", name))
 	case err == nil:
 		t, err := source.New(stored, s.settings.sourceOptions())
 		if err == nil {
@@ -122,13 +129,11 @@ func (s *Scope) openPath() error {
 	case fault.HintOf(err) != fault.NotFile || q.FromLine > 0:
 		return err
 	}
-	target, failure := q.Workspace.Resolve(q.Path)
+	target, failure := q.Workspace.Resolve(name)
 	if failure != nil || !target.IsDir {
 		return err
 	}
-	s.path, s.checkpoint.InTree = target.Real, true
-	s.tree = &treeScope{settings: s.settings, report: &s.report, root: target.Real}
-	return nil
+	return s.openTree(target)
 }
 
 // Close releases the scope's files.
@@ -178,7 +183,7 @@ func (s *Scope) ExplainNoMatch() {
 	}
 }
 
-// Path returns the absolute path of the file or directory, without links.
+// Path returns the absolute path of the file or directory, without links; "." if there are several.
 func (s *Scope) Path() string { return s.path }
 
 // TimedOut reports whether the timeout ended the run.

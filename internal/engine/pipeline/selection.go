@@ -3,11 +3,11 @@ package pipeline
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/store"
@@ -20,11 +20,18 @@ type selection struct {
 	tree          *treeScope
 	query         *Query
 	timesRequired bool
-	set           *store.TreeIndex // the tree's index, or nil
-	blocks        store.Candidates
+	unfiltered    bool         // see fileset.Set.Unfiltered
+	parts         []*partIndex // those for which the store was asked
 
 	dirs       []candidateDir
 	candidates []candidate
+}
+
+// A partIndex is what the index knows of one of the directories that a request names.
+type partIndex struct {
+	part   *fileset.Part    // nil for the files that are named beside them
+	index  *store.TreeIndex // nil if there is none
+	blocks store.Candidates
 	// unindexed is the segment.FileWeight of the files that a build of the index would add.
 	unindexed int64
 }
@@ -34,6 +41,7 @@ type candidateDir struct {
 	rel     string
 	entries []tree.Entry
 	refs    []store.FileRef // nil without an index
+	index   *store.TreeIndex
 }
 
 // A candidate is small, since a search without an index has one for each file.
@@ -42,24 +50,38 @@ type candidate struct{ dir, entry int32 }
 var noRef store.FileRef
 
 func selectFiles(t *treeScope) *selection {
-	s := &selection{tree: t, query: t.settings.query, timesRequired: t.settings.timesRequired()}
-	if index := t.settings.caches.Index; index != nil && s.query.Encoding == "" {
-		s.set = index.TreeIndex(t.root)
-	}
-	s.blocks = s.set.Candidates(s.query.filter)
-	if t.top.Unreadable {
-		t.skipUnreadable("")
-	}
-	s.visit(t.top, new(lazyPath))
+	s := &selection{tree: t, query: t.settings.query, timesRequired: t.settings.timesRequired(), unfiltered: t.files.Unfiltered()}
+	s.visit(t.files.Dir, new(lazyPath), s.indexOf(t.files.PartOf("")))
 	if t.report.Stats.FilesSelected == 0 && t.report.Unselected > 0 {
 		t.report.Notify("No file was searched, since the globs select none.")
 	}
 	return s
 }
 
+func (s *selection) indexOf(part *fileset.Part) *partIndex {
+	x := &partIndex{part: part}
+	if indexes := s.tree.settings.caches.Index; part != nil && indexes != nil && s.query.Encoding == "" {
+		x.index = indexes.TreeIndex(part.Root)
+		s.parts = append(s.parts, x)
+	}
+	x.blocks = x.index.Candidates(s.query.filter)
+	return x
+}
+
+// reportUnindexed lets the store index the files that had to be read for lack of an index.
+func (s *selection) reportUnindexed() {
+	caches, ws := s.tree.settings.caches, s.query.Workspace
+	for _, x := range s.parts {
+		// Files that only this search includes would look unindexed after every build.
+		if x.index == nil || !s.query.IncludeIgnored {
+			caches.Index.NoteTreeUse(ws.Whole(), caches.Trees.Taker(ws), x.part.Root, x.part.Lifted, x.unindexed)
+		}
+	}
+}
+
 func (s *selection) resolve(c candidate) (dir string, e *tree.Entry, ref *store.FileRef) {
 	d := &s.dirs[c.dir]
-	if d.refs == nil {
+	if d.refs == nil || d.entries[c.entry].Unverified {
 		return d.rel, &d.entries[c.entry], &noRef
 	}
 	return d.rel, &d.entries[c.entry], &d.refs[c.entry]
@@ -86,73 +108,64 @@ func (p *lazyPath) String() string {
 	return p.rel
 }
 
-func (s *selection) hasGlobs() bool { return s.query.patterns != nil || s.query.excludes != nil }
-
 // visit may run for every file of a search, so it touches as little as it can.
-func (s *selection) visit(dir *tree.Dir, at *lazyPath) {
-	refs, dirIndex, globs := s.set.Dir(dir).Refs, int32(-1), s.hasGlobs()
+func (s *selection) visit(dir *tree.Dir, at *lazyPath, x *partIndex) {
+	files := s.tree.files
+	var selector fileset.Selector
+	if !s.unfiltered {
+		selector = files.In(at.String())
+		if part := files.PartOf(at.String()); part != x.part {
+			x = s.indexOf(part)
+		}
+	}
+	refs, dirIndex := x.index.Dir(dir).Refs, int32(-1)
 	for i := range dir.Entries {
 		e, ref := &dir.Entries[i], &noRef
-		if (globs || e.Kind != tree.File || e.Ignored || e.Unreadable) && !s.admit(e, at) {
-			continue
+		if !s.unfiltered || e.Kind != tree.File && e.Dir == nil || e.Ignored || e.Unreadable {
+			if s.unfiltered {
+				selector = files.In(at.String())
+			}
+			if !s.tree.admit(fileset.Item{Entry: e, Parent: at.String(), Verdict: selector.Judge(e)}) {
+				continue
+			}
 		}
 		if e.Dir != nil {
-			if !s.pruneDir(s.set.Dir(e.Dir)) {
-				s.visit(e.Dir, &lazyPath{parent: at, name: e.Name})
+			if !s.pruneDir(e.Dir, x) {
+				s.visit(e.Dir, &lazyPath{parent: at, name: e.Name}, x)
 			}
 			continue
 		}
 		if refs != nil {
 			ref = &refs[i]
 		}
-		if ref.Kind == segment.Text {
+		switch {
+		case e.Unverified:
+			s.tree.report.countSelected(1, e.Stamp.Size, notIndexed)
+		case ref.Kind == segment.Text:
 			s.tree.report.countSelected(1, e.Stamp.Size, fullyIndexed)
 			// A file without times must still be reported as such.
-			if !s.blocks.InFile(ref) && (ref.TimeFormat != 0 || !s.timesRequired) {
+			if !x.blocks.InFile(ref) && (ref.TimeFormat != 0 || !s.timesRequired) {
 				continue
 			}
-		} else if s.pruneByOwnIndex(e, ref, at) {
+		case s.pruneByOwnIndex(e, ref, at, x):
 			continue
 		}
 		if dirIndex < 0 {
-			dirIndex, s.dirs = int32(len(s.dirs)), append(s.dirs, candidateDir{at.String(), dir.Entries, refs})
+			dirIndex, s.dirs = int32(len(s.dirs)), append(s.dirs, candidateDir{at.String(), dir.Entries, refs, x.index})
 		}
 		s.candidates = append(s.candidates, candidate{dirIndex, int32(i)})
 	}
 }
 
-// admit reports whether e is a file to search or a directory to enter. If not, the report says why.
-func (s *selection) admit(e *tree.Entry, at *lazyPath) bool {
-	q, isDir := s.query, e.Kind == tree.Directory
-	if q.excludes != nil && q.excludes.Match(at.String(), e.Name) || !isDir && q.patterns != nil && !q.patterns.Match(at.String(), e.Name) {
-		if !e.Ignored {
-			s.tree.report.Unselected++
-		}
-		return false
-	}
-	var reason api.Reason
-	switch {
-	case e.Ignored && (isDir || q.patterns == nil || q.ObeyIgnored):
-		reason = api.SkipIgnored
-	case e.Unreadable || e.Dir != nil && e.Dir.Unreadable:
-		reason = api.SkipUnreadable
-	case e.Kind == tree.File || e.Dir != nil:
-		return true
-	case e.Kind == tree.Symlink && e.Target != "" && !q.Workspace.Contains(e.Target):
-		reason = api.SkipOutside
-	default:
-		reason = api.SkipSpecial
-	}
-	s.tree.skip(reason, at.String(), e.Name)
-	return reason == api.SkipUnreadable && e.Dir != nil // some of it may have been listed
-}
-
 // pruneDir accounts for a whole directory at once, if the index rules out all that is below it and
 // the report needs none of its names.
-func (s *selection) pruneDir(b *store.DirIndex) bool {
-	report := s.tree.report
+func (s *selection) pruneDir(dir *tree.Dir, x *partIndex) bool {
+	if !s.unfiltered || dir.HasUnverified {
+		return false
+	}
+	b, report := x.index.Dir(dir), s.tree.report
 	ignored := report.Skipped[api.SkipIgnored]
-	if !b.AllText || s.hasGlobs() || s.timesRequired && !b.AllTimed || b.Ignored > 0 && ignored.Count < maxExamples || s.blocks.InDir(b) {
+	if !b.AllText || s.timesRequired && !b.AllTimed || b.Ignored > 0 && ignored.Count < maxExamples || x.blocks.InDir(b) {
 		return false
 	}
 	if b.Ignored > 0 {
@@ -165,13 +178,14 @@ func (s *selection) pruneDir(b *store.DirIndex) bool {
 
 // pruneByOwnIndex counts a file whose blocks are not in the tree's index, and reports whether an
 // index of its own rules it out.
-func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *store.FileRef, at *lazyPath) bool {
+func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *store.FileRef, at *lazyPath, x *partIndex) bool {
 	size, indexed, excluded := e.Stamp.Size, notIndexed, false
 	switch index := s.tree.settings.caches.Index; {
 	case ref.Kind == segment.Binary:
 		indexed = fullyIndexed
 	case index != nil && s.query.Encoding == "" && ref.StandsAlone(size):
-		fileIndex, likely := index.FileIndexAt(filepath.Join(s.tree.root, at.String(), e.Name), e.Stamp)
+		resolved, _ := s.tree.files.Real(path.Join(at.String(), e.Name))
+		fileIndex, likely := index.FileIndexAt(resolved, e.Stamp)
 		indexed = coverageOf(fileIndex)
 		if likely {
 			indexed = cmp.Or(indexed, partlyIndexed)
@@ -179,26 +193,28 @@ func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *store.FileRef, at *lazyP
 		excluded = fileIndex != nil && (fileIndex.TimeFormat != 0 || !s.timesRequired) && fileIndex.Excludes(s.query.filter)
 	}
 	s.tree.report.countSelected(1, size, indexed)
-	if indexed == notIndexed && !e.Ignored {
-		s.unindexed += segment.FileWeight(size)
+	if indexed == notIndexed && !e.Ignored && !s.tree.files.Added(at.String(), e.Name) {
+		x.unindexed += segment.FileWeight(size)
 	}
 	return excluded
 }
 
 // fileIndexOf returns nil for a file that is best read whole.
-func (s *selection) fileIndexOf(ref *store.FileRef) *segment.FileIndex {
+func (s *selection) fileIndexOf(c candidate) *segment.FileIndex {
+	_, _, ref := s.resolve(c)
 	if ref.Count <= 1 {
 		return nil
 	}
-	return s.set.FileIndex(*ref)
+	return s.dirs[c.dir].index.FileIndex(*ref)
 }
 
 // outOfPeriod saves opening a file whose blocks' times rule it out.
-func (s *selection) outOfPeriod(e *tree.Entry, ref *store.FileRef) bool {
+func (s *selection) outOfPeriod(c candidate) bool {
+	_, e, ref := s.resolve(c)
 	if !s.query.period.Bounded() || ref.Kind != segment.Text || !logs.CurrentID(ref.TimeFormat) {
 		return false
 	}
-	fileIndex := s.set.FileIndex(*ref)
+	fileIndex := s.dirs[c.dir].index.FileIndex(*ref)
 	if fileIndex == nil {
 		return false
 	}

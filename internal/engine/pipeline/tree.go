@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -13,54 +12,39 @@ import (
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/rotation"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// A treeScope is the directory that a call searches. It opens the files below it, and reports
-// those that are left out.
+// A treeScope is the directory, or the several paths, that a call searches. It opens their files,
+// and reports those that are left out.
 type treeScope struct {
 	settings *settings
 	report   *reporter
-	root     string
-	top      *tree.Dir // nil until it has been listed
+	files    *fileset.Set // nil if the time ran out before it was listed
 
 	mu      sync.Mutex
-	openers []*tree.Opener // the idle ones
+	openers []*fileset.Opener // the idle ones
 }
 
 func (s *Scope) searchTree(files fileScanner) error {
-	t, q, index := s.tree, s.settings.query, s.settings.caches.Index
-	ws, trees := q.Workspace, s.settings.caches.Trees // for a build, which outlives the call
-	take := tree.Taker(func(ctx context.Context, root string, opt tree.Options) (tree.Snapshot, error) {
-		return trees.Snapshot(ctx, ws, root, opt)
-	})
-	snapshot, rulesLifted, err := take.Scope(s.deadline.ctx, t.root, tree.Options{IncludeIgnored: q.IncludeIgnored})
-	if s.deadline.caused(err) {
-		s.deadline.noteProgress() // the cache keeps what has been listed
-		s.report.Notify("The directory is still being listed.")
-	}
-	if err != nil {
-		return err
-	}
-	t.top = snapshot.Dir
-	if rulesLifted {
-		s.report.Notify("Ignore rules hide this path or all in it, so they were set aside for it.")
+	t, q := s.tree, s.settings.query
+	if t.files == nil {
+		return context.Canceled // the timeout
 	}
 	past := s.settings.needs.ChangedSince
 	if s.AllUnchanged(past) {
 		return nil
 	}
 	selected := selectFiles(t)
+	defer selected.reportUnindexed()
 	if past != nil {
 		selected.candidates = slices.DeleteFunc(selected.candidates, func(c candidate) bool { return s.Unchanged(past, selected.rel(c)) })
 	}
-	// Files that only this search includes would look unindexed after every build.
-	if index != nil && q.Encoding == "" && (selected.set == nil || !q.IncludeIgnored) {
-		defer index.NoteTreeUse(ws.Whole(), take, t.root, rulesLifted, selected.unindexed)
-	}
+	s.deadline.resume()
 	if q.Reverse {
 		slices.Reverse(selected.candidates)
 	}
@@ -79,26 +63,27 @@ func (t *treeScope) close() {
 }
 
 // borrowOpener returns an opener for one goroutine.
-func (t *treeScope) borrowOpener() (*tree.Opener, error) {
+func (t *treeScope) borrowOpener() *fileset.Opener {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if n := len(t.openers) - 1; n >= 0 {
 		o := t.openers[n]
 		t.openers = t.openers[:n]
-		return o, nil
+		return o
 	}
-	return tree.NewOpener(t.settings.query.Workspace, t.root)
+	return t.files.NewOpener()
 }
 
-func (t *treeScope) returnOpener(o *tree.Opener) {
+func (t *treeScope) returnOpener(o *fileset.Opener) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.openers = append(t.openers, o)
 }
 
-func (t *treeScope) display(rel string) string {
-	return t.settings.query.Workspace.Display(filepath.Join(t.root, rel))
-}
+func (t *treeScope) display(rel string) string { return t.files.Display(rel) }
+
+// skipsBinary reports whether a file is left out if it is binary. One that was named is not.
+func (t *treeScope) skipsBinary(dir, name string) bool { return !t.files.Named(path.Join(dir, name)) }
 
 func (t *treeScope) skip(reason api.Reason, dir, name string) {
 	t.report.skip(reason, func() string { return t.display(path.Join(dir, name)) })
@@ -128,7 +113,7 @@ func (t *treeScope) newFile(dir, name string) *File {
 
 // open opens the file that e describes, and reads it at once if it is short. fileIndex, if set, is for
 // the version that e describes.
-func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
+func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
 	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
 	stored, err := o.Open(dir, e.Name)
 	f.moved = err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing
@@ -136,7 +121,8 @@ func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, fileIndex *s
 		if err == nil {
 			_ = stored.Close() // only read
 		}
-		stored, err = rotation.Reopen(t.settings.query.Workspace, filepath.Join(t.root, dir, e.Name), e.Stamp)
+		listedAt, _ := t.files.Real(path.Join(dir, e.Name))
+		stored, err = rotation.Reopen(t.settings.query.Workspace, listedAt, e.Stamp)
 	}
 	if err != nil {
 		return nil, err
@@ -157,10 +143,7 @@ func (t *treeScope) open(o *tree.Opener, dir string, e *tree.Entry, fileIndex *s
 
 // openRel is open for a caller that has no opener.
 func (t *treeScope) openRel(rel string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
-	o, err := t.borrowOpener()
-	if err != nil {
-		return nil, err
-	}
+	o := t.borrowOpener()
 	defer t.returnOpener(o)
 	dir, _ := path.Split(rel)
 	return t.open(o, dir[:max(len(dir)-1, 0)], e, fileIndex)
@@ -170,6 +153,9 @@ func (t *treeScope) openRel(rel string, e *tree.Entry, fileIndex *segment.FileIn
 func (s *Scope) WithFile(rel string, id osfile.ID, use func(*File) error) error {
 	if s.single != nil {
 		return use(s.single)
+	}
+	if s.tree.files == nil {
+		return context.Canceled // the timeout
 	}
 	f, err := s.tree.openRel(rel, &tree.Entry{Name: path.Base(rel), Stamp: osfile.Stamp{ID: id}}, nil)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/files/glob"
@@ -26,7 +27,7 @@ type builder struct {
 }
 
 func build(ctx context.Context, trees *tree.Cache, ws *workspace.Workspace, req Request) (*Set, error) {
-	b := &builder{ctx: ctx, trees: trees, req: req, set: &Set{ws: ws}}
+	b := &builder{ctx: ctx, trees: trees, req: req, set: &Set{ws: ws, display: sync.OnceValue(ws.Displayer)}}
 	b.resolveAbsoluteGlobs()
 	if err := b.addTargets(); err != nil {
 		return nil, err

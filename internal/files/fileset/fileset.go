@@ -38,6 +38,12 @@ type Request struct {
 	Ripgrep *Ripgrep
 }
 
+// Check reports a malformed glob, without looking at any file.
+func (r *Request) Check() error {
+	_, err := newFilter(r, workspace.Target{})
+	return err
+}
+
 // A Set is the tree in which a Request's files lie.
 type Set struct {
 	// Root is the one directory that was named, or else the nearest above all that was. Paths in
@@ -49,10 +55,11 @@ type Set struct {
 	// Notices tell the caller what was done that it did not ask for.
 	Notices []string
 
-	ws    *workspace.Workspace
-	parts map[string]*Part  // by their paths
-	named map[string]bool   // the paths of Targets, and of the directories above them
-	links map[string]string // where each link that was followed leads
+	ws      *workspace.Workspace
+	display func() func(string) string // finds the current directory once, when first asked
+	parts   map[string]*Part           // by their paths
+	named   map[string]bool            // the paths of Targets, and of the directories above them
+	links   map[string]string          // where each link that was followed leads
 }
 
 // A Part is one named directory of a Set.
@@ -84,8 +91,20 @@ func (s *Set) Real(rel string) (resolved string, linked bool) {
 	return filepath.Join(s.Root, rel), false
 }
 
+// IsLink reports whether the entry at rel stands for a link that was followed.
+func (s *Set) IsLink(rel string) bool { return s.links[rel] != "" }
+
+// Added reports whether a file is in the Set only because it was named, or a link was followed.
+func (s *Set) Added(dir, name string) bool {
+	if s.single() && len(s.links) == 0 {
+		return false
+	}
+	_, linked := s.Real(join(dir, name))
+	return linked || s.named[join(dir, name)]
+}
+
 // Display spells the path of the entry at rel for a result. A link keeps its own name.
-func (s *Set) Display(rel string) string { return s.ws.Display(filepath.Join(s.Root, rel)) }
+func (s *Set) Display(rel string) string { return s.display()(filepath.Join(s.Root, rel)) }
 
 // All yields each entry with the path of its directory and its verdict, in the order of the paths.
 // It enters the directories that are Selected.

@@ -130,20 +130,18 @@ func TestAListingThatTimesOutGoesOn(t *testing.T) {
 	defer lister.Close()
 	lister.minWait = time.Nanosecond // no listing is that quick
 	req := Request{Targets: []workspace.Target{{Abs: top, Real: top, IsDir: true}}}
-	began := time.Now()
-	finish := func(since time.Time) (*Set, error) {
+	finish := func(continues bool) (*Set, error) {
 		if job := lister.find(nil, req); job != nil {
 			<-job.done
 		}
-		return lister.List(t.Context(), nil, req, Wait{Timeout: time.Nanosecond, Since: since})
+		return lister.List(t.Context(), nil, req, Wait{Timeout: time.Nanosecond, Continues: continues})
 	}
-	// A new search, or a later one, must not take a listing that began before it.
-	for _, since := range []time.Time{{}, {}, began.Add(time.Hour)} {
-		if _, err := finish(since); !errors.Is(err, ErrStillListing) {
+	for range 3 { // a new search must not take a listing that began before it
+		if _, err := finish(false); !errors.Is(err, ErrStillListing) {
 			t.Fatalf("got %v", err)
 		}
 	}
-	set, err := finish(began)
+	set, err := finish(true)
 	must.OK(t, err)
 	if got := describe(t, top, set); got != "$/d/f" {
 		t.Errorf("got %s", got)

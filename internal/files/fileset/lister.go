@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/files/tree"
@@ -32,9 +33,8 @@ var ErrStillListing = errors.New("the directory is still being listed")
 type Wait struct {
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
-	// Since is when the search that this call continues began, or zero for a new search. A listing
-	// that began after that, and has had no use, may serve it.
-	Since time.Time
+	// Continues is set if the call goes on with a search whose last call may have timed out.
+	Continues bool
 }
 
 // A Lister makes Sets, from the trees in a cache. It is safe for concurrent use.
@@ -49,10 +49,11 @@ type Lister struct {
 
 // A listing runs in the background.
 type listing struct {
-	began  time.Time
-	cancel context.CancelFunc
-	done   chan struct{}
-	set    *Set // after done; nil if it failed
+	// outdated is set once a new search has begun, which must see changes that this may have missed.
+	outdated atomic.Bool
+	cancel   context.CancelFunc
+	done     chan struct{}
+	set      *Set // after done; nil if it failed
 }
 
 func (job *listing) finished() bool {
@@ -85,6 +86,9 @@ func (l *Lister) List(ctx context.Context, ws *workspace.Workspace, req Request,
 	defer cancel()
 	var spare *Set
 	if earlier := l.find(ws, req); earlier != nil {
+		if !wait.Continues {
+			earlier.outdated.Store(true)
+		}
 		select {
 		case <-earlier.done:
 		case <-timed.Done():
@@ -94,7 +98,7 @@ func (l *Lister) List(ctx context.Context, ws *workspace.Workspace, req Request,
 		}
 		earlier.cancel()
 		l.forget(keyOf(ws, req), earlier)
-		if earlier.set != nil && !wait.Since.IsZero() && earlier.began.After(wait.Since) {
+		if earlier.set != nil && !earlier.outdated.Load() {
 			// A fresh listing is still better, if it is quick.
 			spare = earlier.set
 			timed, cancel = context.WithTimeout(timed, l.minWait)
@@ -139,7 +143,7 @@ func (l *Lister) continueInBackground(ws *workspace.Workspace, req Request) {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	job := &listing{began: time.Now(), cancel: cancel, done: make(chan struct{})}
+	job := &listing{cancel: cancel, done: make(chan struct{})}
 	l.background[key] = job
 	l.running.Go(func() {
 		job.set, _ = build(ctx, l.trees, ws, req) // the next call meets the failure itself

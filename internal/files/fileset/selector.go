@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/files/glob"
@@ -94,8 +95,9 @@ func newFilter(req *Request, dir workspace.Target) (*filter, error) {
 		compileTypes = glob.CompileExact
 	}
 	var errs [5]error
-	f.patterns, errs[0] = glob.Compile(req.Patterns, dir.Abs, dir.Real)
-	f.excludes, errs[1] = glob.Compile(req.Excludes, dir.Abs, dir.Real)
+	roots := slices.Compact([]string{dir.Abs, dir.Real})
+	f.patterns, errs[0] = glob.Compile(req.Patterns, roots...)
+	f.excludes, errs[1] = glob.Compile(req.Excludes, roots...)
 	f.types, errs[2] = compileTypes(req.Types)
 	f.notTypes, errs[3] = compileTypes(req.NotTypes)
 	f.overrides, errs[4] = compileOverrides(f.Globs, f.GlobPrefix)

@@ -55,6 +55,9 @@ func Compile(patterns []string, roots ...string) (*Set, error) {
 func CompileExact(patterns []string) (*Set, error) { return compile(patterns, nil, false) }
 
 func compile(patterns, roots []string, smartCase bool) (*Set, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
 	var set Set
 	for _, root := range roots {
 		set.roots = append(set.roots, norm.NFC.String(strings.TrimSuffix(filepath.ToSlash(root), "/"))+"/")

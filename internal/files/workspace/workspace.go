@@ -189,13 +189,20 @@ func (w *Workspace) hides(resolved string) bool {
 
 // Display spells a path for a result: relative to the anchor if below it, else absolute. Names
 // that are not UTF-8 are spelled as Escape does.
-func (w *Workspace) Display(resolved string) string {
+func (w *Workspace) Display(resolved string) string { return w.Displayer()(resolved) }
+
+// Displayer returns Display for many paths. The nil Workspace then finds the current directory once.
+func (w *Workspace) Displayer() func(resolved string) string {
 	var anchor location
 	if w != nil {
 		anchor = w.anchor
 	} else {
 		anchor, _ = locate(".") // without one, paths are absolute
 	}
+	return func(resolved string) string { return w.display(anchor, resolved) }
+}
+
+func (w *Workspace) display(anchor location, resolved string) string {
 	rel, ok := below(anchor.real, resolved)
 	switch {
 	case !ok:

@@ -43,18 +43,32 @@ func (a timeoutArg) timeout() time.Duration {
 	return time.Duration(min(a.TimeoutMS, never)) * time.Millisecond
 }
 
-// filterArgs choose the lines of a search or a summary.
-type filterArgs struct {
-	Query          *string  `arg:"query" doc:"Literal text in any case, unless regex or case_sensitive"`
+// fileArgs choose the files of a call.
+type fileArgs struct {
 	Path           string   `arg:"path" default:"." doc:"A file or directory"`
-	Regex          bool     `arg:"regex" doc:"Go syntax, one line at a time"`
-	CaseSensitive  bool     `arg:"case_sensitive"`
-	WholeWord      bool     `arg:"whole_word"`
-	Also           []string `arg:"also" doc:"Terms the line must hold too"`
-	Without        []string `arg:"without" doc:"Terms it must not hold"`
+	Paths          []string `arg:"paths" doc:"Several, in place of path"`
 	Pattern        []string `arg:"pattern,single" doc:"Glob of files, such as *.{go,md} or src/**"`
 	Exclude        []string `arg:"exclude,single" doc:"Glob of files to leave out"`
+	Types          []string `arg:"types" doc:"As ripgrep's: go, py, ts, log"`
 	IncludeIgnored bool     `arg:"include_ignored" doc:"Also what .gitignore hides"`
+	FollowLinks    bool     `arg:"follow_links"`
+}
+
+// choose sets the fields of r that choose files.
+func (a *fileArgs) choose(r *api.Request) {
+	r.Path, r.Paths, r.Patterns, r.Excludes, r.Types = a.Path, a.Paths, a.Pattern, a.Exclude, a.Types
+	r.IncludeIgnored, r.FollowLinks = a.IncludeIgnored, a.FollowLinks
+}
+
+// filterArgs choose the lines of a search or a summary.
+type filterArgs struct {
+	Query         *string  `arg:"query" doc:"Literal text in any case, unless regex or case_sensitive"`
+	Regex         bool     `arg:"regex" doc:"Go syntax, one line at a time"`
+	CaseSensitive bool     `arg:"case_sensitive"`
+	WholeWord     bool     `arg:"whole_word"`
+	Also          []string `arg:"also" doc:"Terms the line must hold too"`
+	Without       []string `arg:"without" doc:"Terms it must not hold"`
+	fileArgs
 	timeArgs
 	timeoutArg
 }
@@ -63,13 +77,14 @@ func (c *call) request(a *filterArgs) (api.Request, error) {
 	if n := len(a.Also) + len(a.Without); n > limits.Terms {
 		return api.Request{}, fault.New(fault.TooLarge, "also and without hold %d terms; give at most %d in all", n, limits.Terms)
 	}
-	return api.Request{
-		Path: a.Path, Terms: terms(a.Query), Also: a.Also, Without: a.Without,
+	r := api.Request{
+		Terms: terms(a.Query), Also: a.Also, Without: a.Without,
 		Regex: a.Regex, CaseSensitive: a.CaseSensitive, WholeWord: a.WholeWord,
 		Since: a.Since, Until: a.Until, Timezone: a.Timezone,
-		Patterns: a.Pattern, Excludes: a.Exclude, IncludeIgnored: a.IncludeIgnored,
 		Timeout: a.timeout(), Workspace: c.files,
-	}, nil
+	}
+	a.choose(&r)
+	return r, nil
 }
 
 func terms(query *string) []string {
