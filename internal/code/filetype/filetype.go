@@ -67,7 +67,7 @@ func (t *Table) unknown(name string) error {
 			return fault.New(fault.Argument, "unknown file type %q; the type %q has such files, or use the glob %s", name, known, extension)
 		}
 	}
-	return fault.New(fault.Argument, "unknown file type %q; use a glob, or one of: %s", name, strings.Join(t.Names(), " "))
+	return fault.New(fault.Argument, "unknown file type %q; use a glob, or a name such as go, py, ts, rust, md or log; for all, see --type-list in rr-grep", name)
 }
 
 // Add extends or defines a type as ripgrep's --type-add does: "name:glob", or "name:include:a,b".

@@ -40,7 +40,7 @@ func TestTable(t *testing.T) {
 	table.Clear("zig")
 	for name, want := range map[string]string{
 		"mine": "*.go *.rs go.mod", "Python": "*.py *.pyi", "log": "*.log *.log-* *.log.*",
-		"kt": `the type "kotlin"`, "*.yml": `the type "yaml"`, "zig": "one of: asciidoc",
+		"kt": `the type "kotlin"`, "*.yml": `the type "yaml"`, "zig": "see --type-list",
 	} {
 		globs, err := table.Globs(name)
 		if err == nil && strings.Join(globs, " ") != want || err != nil && !strings.Contains(err.Error(), want) {
