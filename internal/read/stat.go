@@ -72,7 +72,8 @@ func decodedSize(t *source.Text) *int64 {
 func (p *Pager) knownEnd(t *source.Text) (end lines.Position, known bool, err error) {
 	origin := p.origin(t, lastLine)
 	if table := p.tables.byFile.get(keyOf(t, origin)); table != nil {
-		if end, known = table.knownEnd(t.Stamp()); known {
+		end, known = table.knownEnd(t.Stamp())
+		if known {
 			return end, true, nil
 		}
 	}

@@ -69,7 +69,8 @@ func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view,
 		if w.encoding == asBase64 {
 			opt.Encoding = ""
 		}
-		if v.text, err = source.New(f, opt); err == nil && w.encoding != asBase64 {
+		v.text, err = source.New(f, opt)
+		if err == nil && w.encoding != asBase64 {
 			v.named = v.text.Format().Encoding
 		}
 	case w.encoding == "":
@@ -145,7 +146,8 @@ func (v view) fit(b []byte, room budget) (content string, used int, cut bool, er
 // decodeSome decodes the whole characters in b[:n], or else the first one.
 func (v view) decodeSome(b []byte, n int) (content string, used int, err error) {
 	for ; ; n++ {
-		if content, used, err = v.decode(b[:n], n == len(b)); used > 0 || err != nil || n == len(b) {
+		content, used, err = v.decode(b[:n], n == len(b))
+		if used > 0 || err != nil || n == len(b) {
 			return content, used, err
 		}
 	}

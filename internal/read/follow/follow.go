@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// pollInterval is the least pause between polls. A poll at an idle log is a few system calls.
+	// pollInterval is the least pause between polls. A poll of an idle log is a few system calls.
 	pollInterval = 20 * time.Millisecond
 	// idleRatio stretches the pause after a costly poll, such as one into an archive.
 	idleRatio = 10

@@ -76,7 +76,7 @@ func (p *poll) findPrevious() (rotation.File, error) {
 	return file, t.Close()
 }
 
-// orient passes on what the position knows about the order of the files.
+// orient tells the set that previous came before current, which shows which way its numbers run.
 func (p *poll) orient(previous rotation.File, current osfile.ID) {
 	if previous.Stamp.ID == p.at.previous.ID {
 		p.set.Orient(previous.Stamp.ID, current)

@@ -133,15 +133,17 @@ func (p *poll) readGenerations() error {
 	return nil
 }
 
-// readGeneration reads one generation: from the position if marked, which it takes over, is set. It returns
-// what may have been lost in it, and false if it proves to be no generation of its own.
+// readGeneration reads one generation. If marked is set, it is that generation's text, to be read
+// from the position and then closed. The result is what may have been lost, and false if the file
+// proves to be only a copy of lines that the live file still holds.
 func (p *poll) readGeneration(file rotation.File, marked *source.Text, finished bool) (_ loss, counts bool, err error) {
 	t := marked
 	switch {
 	case marked == nil && file.Live:
 		t = p.live.Text
 	case marked == nil:
-		if t, err = p.openRotated(p.set, file); t == nil {
+		t, err = p.openRotated(p.set, file)
+		if t == nil {
 			return unreadableFile, true, err
 		}
 		fallthrough
