@@ -165,7 +165,7 @@ func cutDecimal(text []byte) (n Number, rest []byte, ok bool) {
 	if exponent, length := cutExponent(text[i:]); length > 0 {
 		scale, i = scale-exponent, i+length
 	}
-	if n, ok := decimal(digits, scale); ok && fits {
+	if n, ok := Decimal(digits, scale); ok && fits {
 		return n, text[i:], true
 	}
 	float, err := strconv.ParseFloat(string(text[:i]), 64)
@@ -189,8 +189,8 @@ func cutExponent(b []byte) (exponent, length int) {
 	return exponent, length
 }
 
-// decimal returns digits ÷ 10^scale, if a Number holds that exactly.
-func decimal(digits uint64, scale int) (Number, bool) {
+// Decimal returns digits ÷ 10^scale, if a Number holds that exactly.
+func Decimal(digits uint64, scale int) (Number, bool) {
 	if scale < -MaxScale || scale > MaxScale {
 		return Number{}, false
 	}
@@ -212,7 +212,7 @@ func decimal(digits uint64, scale int) (Number, bool) {
 
 func (n Number) times(u unit) Number {
 	if high, low := bits.Mul64(n.Digits, u.factor); n.Exact && high == 0 {
-		if product, ok := decimal(low, int(n.Scale)+u.scale); ok {
+		if product, ok := Decimal(low, int(n.Scale)+u.scale); ok {
 			return product
 		}
 	}
@@ -226,7 +226,7 @@ func (n Number) plus(m Number) Number {
 	}
 	high, low := bits.Mul64(m.Digits, PowersOfTen[n.Scale-m.Scale])
 	if digits, carry := bits.Add64(n.Digits, low, 0); n.Exact && m.Exact && high|carry == 0 {
-		sum, _ := decimal(digits, int(n.Scale))
+		sum, _ := Decimal(digits, int(n.Scale))
 		return sum
 	}
 	return Number{Float: n.Float + m.Float}
