@@ -18,7 +18,8 @@ import (
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
-// A copy holds a file's decoded text in blocks that can be read one by one.
+// A copy lets a file's decoded text be read block by block. Version 1 holds the text itself, and is
+// still written for formats that cannot be restarted. Version 2 is described in copy_points.go.
 //
 //	copy    = block* table trailer
 //	block   = S2 block of the text, checksum
@@ -34,7 +35,8 @@ import (
 // with its number, so it also vouches for the two entries of the table that led to it. Opening a
 // copy takes one read, and a block two, whatever the size.
 const (
-	copyMagic = "rrcopy\x01\x00"
+	textCopyMagic   = "rrcopy\x01\x00"
+	pointsCopyMagic = "rrcopy\x02\x00"
 
 	entryBytes        = 8
 	maxDamageBytes    = 512
@@ -72,7 +74,8 @@ type Copy struct {
 }
 
 // A CopyFinder knows the stored copies. It is asked about every file that is not plain, and
-// vouches that the copy is of this version of f, under this override: "" or a canonical name.
+// vouches that the copy is of this version of f (or, in an appendable format, of an earlier one that
+// has since grown), under this override: "" or a canonical name.
 type CopyFinder interface {
 	FindCopy(f *osfile.File, encoding string) (Copy, bool)
 }
@@ -83,7 +86,8 @@ type copyReader struct {
 	binary      bool
 	storedBytes int64
 	blockBytes  int64
-	table       int64 // where it starts
+	table       int64   // where it starts
+	points      *points // nil in version 1
 
 	file      *osfile.File
 	window    window
@@ -92,7 +96,7 @@ type copyReader struct {
 }
 
 // findCopy returns nil unless there is a usable copy. For a compressed file, guessed lacks the encoding.
-func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.Format) *copyReader {
+func findCopy(ctx context.Context, finder CopyFinder, f *osfile.File, override string, guessed text.Format) *copyReader {
 	if finder == nil {
 		return nil
 	}
@@ -101,21 +105,35 @@ func findCopy(finder CopyFinder, f *osfile.File, override string, guessed text.F
 		return nil
 	}
 	c, err := openCopy(found.Path)
-	if err == nil && (c.format != found.Format || c.storedBytes != f.Stamp().Size) {
-		c.close()
-		err = badCopy(found.Path, errOtherFile)
-	} else if err == nil && c.outdated() {
-		c.close()
-		err = badCopy(found.Path, errOutdated)
-	}
-	if err != nil {
-		if found.OnFailure != nil {
-			found.OnFailure(err)
+	if err == nil {
+		ok, err = c.attach(ctx, f, found)
+		if ok {
+			return c
 		}
-		return nil
+		c.close()
 	}
+	if errors.Is(err, errBadCopy) && found.OnFailure != nil {
+		found.OnFailure(err)
+	}
+	return nil
+}
+
+// attach makes the copy serve f, and reports whether it can.
+func (c *copyReader) attach(ctx context.Context, f *osfile.File, found Copy) (bool, error) {
 	c.onFailure = found.OnFailure
-	return c
+	if c.points != nil {
+		c.points.source = f
+	}
+	grown := c.format.Appendable() && c.storedBytes < f.Stamp().Size
+	switch {
+	case c.format != found.Format || c.storedBytes != f.Stamp().Size && !grown:
+		return false, badCopy(found.Path, errOtherFile)
+	case c.outdated():
+		return false, badCopy(found.Path, errOutdated)
+	case grown && c.points != nil:
+		return c.extend(ctx)
+	}
+	return !grown, nil
 }
 
 // outdated recognises the copies that earlier releases made of an xz with a filter, and of a bzip2
@@ -148,7 +166,11 @@ func (c *copyReader) readTrailer() error {
 		return err
 	}
 	var fields trailerFields
-	rest, ok := bytes.CutSuffix(tail, []byte(copyMagic))
+	rest, ok := bytes.CutSuffix(tail, []byte(textCopyMagic))
+	if !ok {
+		rest, ok = bytes.CutSuffix(tail, []byte(pointsCopyMagic))
+		c.points = new(points)
+	}
 	sumAt := len(rest) - checksumBytes
 	fieldsAt := sumAt - binary.Size(fields)
 	if !ok || fieldsAt < 0 {
@@ -167,16 +189,34 @@ func (c *copyReader) readTrailer() error {
 	if c.size < 0 || c.size > limits.DecodedBytes || c.blockBytes == 0 || c.blockBytes > maxCopyBlockBytes {
 		return errBadTrailer
 	}
-	c.table = fileBytes - int64(len(tail)-start) - (c.blocks()+1)*entryBytes
+	format, err := text.ParseFormat(string(rest[start:damageAt]))
+	c.format = format
+	c.table = fileBytes - int64(len(tail)-start) - (c.entries()+1)*entryBytes
 	if c.table < 0 {
 		return errBadTrailer
 	}
-	var err error
-	c.format, err = text.ParseFormat(string(rest[start:damageAt]))
 	return err
 }
 
 func (c *copyReader) blocks() int64 { return (c.size + c.blockBytes - 1) / c.blockBytes }
+
+// entries returns the number of packed blocks or of records.
+func (c *copyReader) entries() int64 {
+	if c.points == nil {
+		return c.blocks()
+	}
+	return (c.blocks() + spanOf(c.format) - 1) / spanOf(c.format)
+}
+
+// extent returns where a packed block or a record lies.
+func (c *copyReader) extent(number int64) (from, to int64, err error) {
+	var entries [2 * entryBytes]byte
+	_, err = c.file.ReadAt(entries[:], c.table+number*entryBytes)
+	return int64(binary.LittleEndian.Uint64(entries[:])), int64(binary.LittleEndian.Uint64(entries[entryBytes:])), err
+}
+
+// grown reports whether the copy has been extended over an append.
+func (c *copyReader) grown() bool { return c.points != nil && c.points.added != nil }
 
 // read reads no further than the end of the block that off lies in, which must exist.
 func (c *copyReader) read(p []byte, off int64) (int, error) {
@@ -199,12 +239,14 @@ func (c *copyReader) read(p []byte, off int64) (int, error) {
 
 // readBlock fills text, which has the block's length.
 func (c *copyReader) readBlock(number int64, text []byte) error {
-	var entries [2 * entryBytes]byte
-	if _, err := c.file.ReadAt(entries[:], c.table+number*entryBytes); err != nil {
+	if c.points != nil {
+		return c.decodeBlock(number, text)
+	}
+	from, to, err := c.extent(number)
+	if err != nil {
 		return err
 	}
-	from, to := binary.LittleEndian.Uint64(entries[:]), binary.LittleEndian.Uint64(entries[entryBytes:])
-	n, err := unpack(c.file, int64(from), int64(to), number, text)
+	n, err := unpack(c.file, from, to, number, text)
 	if err == nil && n != len(text) || errors.Is(err, io.EOF) {
 		return errBadBlock
 	}
@@ -218,6 +260,9 @@ func (c *copyReader) fail(cause error) {
 }
 
 func (c *copyReader) close() {
+	if c.points != nil {
+		c.points.close()
+	}
 	c.window.clear()
 	_ = c.file.Close() // it was only read
 }
@@ -230,11 +275,16 @@ func VerifyCopy(ctx context.Context, path string) error {
 	}
 	defer c.close()
 	text := make([]byte, c.blockBytes)
-	for number := range c.blocks() {
+	for number := range c.entries() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := c.readBlock(number, text[:min(c.blockBytes, c.size-number*c.blockBytes)]); err != nil {
+		if c.points != nil {
+			_, err = c.record(number)
+		} else {
+			err = c.readBlock(number, text[:min(c.blockBytes, c.size-number*c.blockBytes)])
+		}
+		if err != nil {
 			return badCopy(path, err)
 		}
 	}

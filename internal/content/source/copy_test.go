@@ -48,17 +48,22 @@ func TestATinyCopyByteByByte(t *testing.T) {
 		"rrcopy\x01\x00"
 	for workers := range 2 {
 		var done int64
-		got := copyBytes(t, open(t, save(t, []byte("ab\rcd\r")), Options{}), CopyOptions{Workers: workers, Progress: func(n int64) { done = n }})
-		if string(got) != want || done != 6 {
+		var out bytes.Buffer
+		must.OK(t, newCopyWriter(&out).writeText(t.Context(), open(t, save(t, []byte("ab\rcd\r")), Options{}), CopyOptions{Workers: workers, Progress: func(n int64) { done = n }}))
+		if got := out.String(); got != want || done != 6 {
 			t.Errorf("after %d bytes, got\n%q, want\n%q", done, got, want)
 		}
 	}
 }
 
 func TestADamagedCopyNeverGivesWrongText(t *testing.T) {
+	want := texttest.Sample(5)
+	t.Run("of text", func(t *testing.T) { damageEachByte(t, save(t, texttest.Zstd(want)), want) })
+	t.Run("of restart points", func(t *testing.T) { damageEachByte(t, save(t, texttest.Gzip(want)), want) })
+}
+
+func damageEachByte(t *testing.T, path string, want []byte) {
 	shrink(t, 64)
-	want := texttest.Sample(4)
-	path := save(t, texttest.Gzip(want))
 	stored := copyOf(t, path)
 	sound, err := os.ReadFile(stored.path)
 	must.OK(t, err)
@@ -108,8 +113,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errDiskFull }
 
 func TestWritingACopyCanFailOrBeCancelled(t *testing.T) {
 	shrink(t, 64)
-	x := open(t, save(t, texttest.Gzip(texttest.Sample(8000))), Options{})
-	for workers := range 2 {
+	for i, compress := range []func([]byte) []byte{texttest.Gzip, texttest.Gzip, texttest.Zstd, texttest.Zstd} {
+		x, workers := open(t, save(t, compress(texttest.Sample(8000))), Options{}), i%2
 		if err := WriteCopy(t.Context(), fullDisk{}, x, CopyOptions{Workers: workers}); !errors.Is(err, errDiskFull) {
 			t.Errorf("got %v", err)
 		}
@@ -124,7 +129,7 @@ func TestWritingACopyCanFailOrBeCancelled(t *testing.T) {
 
 // resign makes the trailer's checksum right, so that fuzzing gets past it.
 func resign(stored []byte) {
-	sumAt := len(stored) - len(copyMagic) - checksumBytes
+	sumAt := len(stored) - len(textCopyMagic) - checksumBytes
 	if fieldsAt := sumAt - binary.Size(trailerFields{}); fieldsAt >= 0 {
 		if start := fieldsAt - int(stored[sumAt-3]) - int(binary.LittleEndian.Uint16(stored[sumAt-2:])); start >= 0 {
 			binary.LittleEndian.PutUint64(stored[sumAt:], xxh3.Hash(stored[start:sumAt]))

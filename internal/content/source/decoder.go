@@ -20,22 +20,38 @@ type ending struct {
 // A decoder turns a stored file into blocks, from the first on. After an error it is useless.
 type decoder struct {
 	input   storedReader
-	content *text.Decompressor
+	content *text.Decompressor // nil if it was restarted
 	text    io.Reader
-	next    int64   // the number of the next block
-	end     *ending // set with the last block
+	// appendPoint appends a restart point for the next block, if the format has those.
+	appendPoint func(dst []byte) []byte
+
+	blockBytes int64
+	next       int64   // the number of the next block
+	end        *ending // set with the last block
 }
 
 // decodedBlocks counts the work of all decoders, for tests and benchmarks.
 var decodedBlocks atomic.Int64
 
 func newDecoder(ctx context.Context, f *osfile.File, format text.Format) *decoder {
-	d := &decoder{input: storedReader{ctx: ctx, file: f}}
+	d := &decoder{input: storedReader{ctx: ctx, file: f}, blockBytes: blockBytes}
 	d.content = text.Decompress(&d.input, format.Compression)
+	d.appendPoint = d.content.AppendPoint
 	if format.Encoding != "" {
 		d.text = text.Decode(d.content, format)
 	}
 	return d
+}
+
+// restartDecoder is newDecoder for a file in an appendable format, from a restart point on.
+func restartDecoder(ctx context.Context, f *osfile.File, format text.Format, point []byte) (*decoder, error) {
+	d := &decoder{input: storedReader{ctx: ctx, file: f}, blockBytes: blockBytes}
+	restarter, err := text.Restart(&d.input, format, point)
+	if err != nil {
+		return nil, err
+	}
+	d.text, d.appendPoint = restarter, restarter.AppendPoint
+	return d, nil
 }
 
 // completeGuess looks into a compressed file whose encoding is not known yet. It precedes any block.
@@ -51,13 +67,16 @@ func (d *decoder) completeGuess(guess text.Guess, override string) (text.Guess, 
 
 // nextBlock returns a block that the caller must release. The last may be empty.
 func (d *decoder) nextBlock() (*block, error) {
-	b := newBlock(d.next, blockBytes)
+	b := newBlock(d.next, d.blockBytes)
 	d.input.sinceBlock = 0
 	n, err := io.ReadFull(d.text, b.data)
 	b.data = b.data[:n]
-	size := d.next*blockBytes + int64(n)
+	size := d.next*d.blockBytes + int64(n)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		d.end, err = &ending{size, d.content.Damage()}, nil
+		d.end, err = &ending{size: size}, nil
+		if d.content != nil {
+			d.end.damage = d.content.Damage()
+		}
 	}
 	if err == nil {
 		err = text.CheckSize(d.input.file.Path(), d.input.file.Stamp().Size, size)
@@ -84,11 +103,13 @@ type storedReader struct {
 	sinceBlock int
 }
 
-func (r *storedReader) Read(p []byte) (int, error) {
+func (r *storedReader) Read(p []byte) (int, error) { return r.ReadAt(p, r.offset) }
+
+func (r *storedReader) ReadAt(p []byte, off int64) (int, error) {
 	if r.sinceBlock > maxInputBytes && r.ctx.Err() != nil {
 		return 0, r.ctx.Err()
 	}
-	n, err := r.file.ReadAt(p, r.offset)
-	r.offset, r.sinceBlock = r.offset+int64(n), r.sinceBlock+n
+	n, err := r.file.ReadAt(p, off)
+	r.offset, r.sinceBlock = off+int64(n), r.sinceBlock+n
 	return n, err
 }

@@ -86,7 +86,7 @@ func (t *Text) openDecoded(opt Options, override string) (err error) {
 	if d.ctx == nil {
 		d.ctx = context.Background()
 	}
-	d.copy = findCopy(opt.Copies, t.file, override, t.guess.Format)
+	d.copy = findCopy(d.ctx, opt.Copies, t.file, override, t.guess.Format)
 	if d.copy != nil {
 		t.guess.Format, t.guess.Binary = d.copy.format, d.copy.binary
 	} else {
@@ -151,6 +151,10 @@ func (t *Text) readInBlock(p []byte, off int64) (int, error) {
 			return n, nil
 		}
 		c.fail(err)
+	}
+	if c := t.decoded.copy; c != nil && c.grown() {
+		// The size, and any offsets that the caller has, were reckoned from a text that is gone.
+		return 0, osfile.Changed(t.Path(), t.Stamp(), t.Stamp(), "it was edited as well as appended to, so repeat the call")
 	}
 	return t.stream().read(&t.decoded.caller, p, off)
 }

@@ -16,8 +16,11 @@ const utf8BOM = "\uFEFF"
 
 // Decode returns the text, without its BOM, of a stream that has been decompressed already.
 func Decode(r io.Reader, f Format) io.Reader {
+	if f.Encoding == Raw {
+		return r
+	}
 	if f.Encoding != UTF8 {
-		r = transform.NewReader(r, newTranscoder(f.Encoding))
+		r = transform.NewReader(r, newTransformer(f.Encoding))
 	}
 	if f.CROnly {
 		r = transform.NewReader(r, crToLF{})
@@ -25,7 +28,7 @@ func Decode(r io.Reader, f Format) io.Reader {
 	return &bomDropper{r: r}
 }
 
-func newTranscoder(name string) transform.Transformer {
+func newTransformer(name string) transform.Transformer {
 	general := codecOf(name).NewDecoder()
 	switch name {
 	case UTF16LE:

@@ -43,6 +43,15 @@ func Damaged(path, damage string) error {
 	return fault.New(fault.CorruptArchive, "%s %s; only what could be decompressed was read, so get a sound copy for the rest", path, damage)
 }
 
+// AppendPoint appends a restart point for Restart. The content must be gzip's, and have begun. If it
+// has ended, nothing is appended.
+func (d *Decompressor) AppendPoint(dst []byte) []byte {
+	if inflater, ok := d.content.(*gunzip.Reader); ok {
+		return inflater.AppendPoint(dst)
+	}
+	return dst
+}
+
 func (d *Decompressor) Read(p []byte) (n int, err error) {
 	if !d.ended && d.content == nil {
 		d.content, err = d.open()

@@ -19,6 +19,10 @@ const (
 	XZ    = "xz"
 )
 
+// Raw is the Format.Encoding of content that is wanted as it is, and not as text: that of an
+// archive's member, which is then read like any file.
+const Raw = "raw"
+
 // A Format says how a file's text was stored.
 type Format struct {
 	Compression string
@@ -47,7 +51,7 @@ func ParseFormat(s string) (Format, error) {
 	rest, crOnly := strings.CutSuffix(s, crOnlySuffix)
 	f.Compression, f.Encoding, _ = strings.Cut(rest, "/")
 	f.CROnly = crOnly
-	if codecOf(f.Encoding) == nil || !slices.Contains([]string{None, Gzip, Zstd, Bzip2, XZ}, f.Compression) {
+	if f.Encoding != Raw && codecOf(f.Encoding) == nil || !slices.Contains([]string{None, Gzip, Zstd, Bzip2, XZ}, f.Compression) {
 		return Format{}, fmt.Errorf("unknown text format %q", s)
 	}
 	return f, nil

@@ -188,11 +188,11 @@ func (s sample) endsLinesWithCR(encoding string) bool {
 
 // decodeFirstLine decodes piece up to its first \n, or a little further.
 func decodeFirstLine(piece []byte, encoding string) []byte {
-	transcoder := newTranscoder(encoding)
+	transformer := newTransformer(encoding)
 	var decoded []byte
 	step := make([]byte, 1<<10)
 	for {
-		wrote, read, _ := transcoder.Transform(step, piece, false) // stops when step is full
+		wrote, read, _ := transformer.Transform(step, piece, false) // stops when step is full
 		decoded, piece = append(decoded, step[:wrote]...), piece[read:]
 		if read == 0 || bytes.IndexByte(step[:wrote], '\n') >= 0 {
 			return decoded
