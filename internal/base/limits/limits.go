@@ -15,4 +15,8 @@ const (
 	DecodedBytes   = 64 << 30
 	BombFloorBytes = 1 << 30
 	BombRatio      = 500
+
+	// An archive has those limits too, on the sum over all inside it, and these.
+	ArchiveMembers = 100_000
+	ArchiveDepth   = 2
 )

@@ -37,13 +37,13 @@ func TestAnAppendDecodesOnlyTheNewPart(t *testing.T) {
 		if !form.Format.Appendable() {
 			continue
 		}
-		whole := form.Save(texttest.Sample(700))
-		size := len(whole) * 9 / 10
+		whole := form.Save(texttest.Sample(400))
+		size := len(whole) - 1200
 		path := save(t, whole[:size])
 		stored := copyOf(t, path)
 		for size < len(whole) {
 			size = min(size+1+random.IntN(1<<random.IntN(11)), len(whole))
-			must.OK(t, os.WriteFile(path, whole[:size], 0o600))
+			path = save(t, whole[:size])
 			var x *Text
 			var copied []byte
 			blocks := work(func() {
@@ -56,7 +56,7 @@ func TestAnAppendDecodesOnlyTheNewPart(t *testing.T) {
 			}
 			must.OK(t, x.Close())
 			if random.IntN(2) == 0 {
-				must.OK(t, os.WriteFile(stored.path, copied, 0o600))
+				stored.path = save(t, copied)
 			}
 		}
 	}

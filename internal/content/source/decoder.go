@@ -81,6 +81,9 @@ func (d *decoder) nextBlock() (*block, error) {
 	if err == nil {
 		err = text.CheckSize(d.input.file.Path(), d.input.file.Stamp().Size, size)
 	}
+	if m := memberOf(d.input.file); m != nil && err == nil {
+		err = m.CountDecoded(size)
+	}
 	if err != nil {
 		b.release()
 		return nil, err

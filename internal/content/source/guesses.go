@@ -27,7 +27,7 @@ func guessFile(f *osfile.File, override string) (text.Guess, error) {
 		return known.guess, nil
 	}
 	remember := key.stamp.Size >= rememberedBytes && key.stamp.Unsettled(time.Now()) == 0
-	guess, err := text.Detect(text.Content{File: f, Size: key.stamp.Size}, override)
+	guess, err := text.Detect(text.Content{File: f, Size: sampledBytes(f)}, override)
 	if err == nil && remember {
 		slot.Store(&rememberedGuess{key, guess})
 	}

@@ -227,6 +227,9 @@ func (t *Text) Damage() error {
 	if t.pipe != nil {
 		return t.pipe.damage()
 	}
+	if m := memberOf(t.file); m != nil && m.Damage() != nil {
+		return m.Damage()
+	}
 	if t.decoded != nil {
 		if end := t.decoded.ending(); end != nil && end.damage != "" {
 			return text.Damaged(t.Path(), end.damage)
@@ -252,7 +255,14 @@ func (t *Text) Bytes() ([]byte, bool) { return t.whole, t.whole != nil }
 // goroutine. Its head and the last few MiB read are at hand. The first longer step back costs a
 // decoding from the start.
 func (t *Text) Sequential() bool {
-	return t.pipe != nil || t.decoded != nil && t.decoded.sequential
+	switch {
+	case t.pipe != nil:
+		return true
+	case t.decoded != nil && t.decoded.sequential:
+		return true
+	}
+	m := memberOf(t.file)
+	return m != nil && t.whole == nil && m.Sequential()
 }
 
 // Binary reports whether the content, decompressed, is not text. It can be read all the same.

@@ -39,6 +39,13 @@ func (s *spool) growing() bool {
 	return s.file != nil && !s.full && spooledBytes.Load()+maxPackedBytes(blockBytes) <= spoolBudget
 }
 
+// blocks returns how many blocks the spool holds.
+func (s *spool) blocks() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return int64(max(len(s.offsets)-1, 0))
+}
+
 // add stores b if it is the next block.
 func (s *spool) add(b *block) {
 	s.mu.Lock()

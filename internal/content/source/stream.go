@@ -26,7 +26,7 @@ type stream struct {
 
 	guess    atomic.Pointer[text.Guess]
 	end      atomic.Pointer[ending]
-	tooLarge atomic.Bool
+	tooLarge atomic.Pointer[error]
 	furthest atomic.Int64 // the most blocks that any decoder has made
 
 	decoding chan struct{} // a lock, held by whoever decodes, whose wait can be cancelled
@@ -56,6 +56,23 @@ func (s *stream) prepare(c *caller) (text.Guess, error) {
 	return *s.guess.Load(), err
 }
 
+// spoolAll starts the spool, with the blocks that were decoded before and are still at hand.
+func (s *stream) spoolAll() {
+	s.spool.start()
+	for s.spool.growing() {
+		b := newBlock(s.spool.blocks(), blockBytes)
+		n, ok := s.window.read(b.number, b.data, 0)
+		if ok {
+			b.data = b.data[:n]
+			s.spool.add(b)
+		}
+		b.release()
+		if !ok {
+			return
+		}
+	}
+}
+
 // read reads no further than the end of the block that off lies in.
 func (s *stream) read(c *caller, p []byte, off int64) (int, error) {
 	number := off / blockBytes
@@ -74,8 +91,8 @@ func (s *stream) readBlock(c *caller, number int64, p []byte, within int64) (int
 	if n, ok := s.readKept(number, p, within); ok {
 		return n, nil
 	}
-	if stored := c.file.Stamp().Size; s.tooLarge.Load() && number >= s.furthest.Load() {
-		return 0, text.CheckSize(c.file.Path(), stored, text.MaxSize(stored)+1)
+	if refusal := s.tooLarge.Load(); refusal != nil && number >= s.furthest.Load() {
+		return 0, *refusal
 	}
 	select {
 	case s.decoding <- struct{}{}:
@@ -165,7 +182,7 @@ func (s *stream) step(d *decoder) (*block, *decoder, error) {
 	b, err := d.nextBlock()
 	if err != nil {
 		if fault.HintOf(err) == fault.TooLarge {
-			s.tooLarge.Store(true)
+			s.tooLarge.Store(&err)
 		}
 		return nil, nil, err
 	}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/klauspost/compress/zstd"
@@ -70,6 +71,19 @@ func compressionOf(head []byte) string {
 		return Bzip2
 	}
 	return None
+}
+
+// ReadHeader reads the Header of a file whose compression is known.
+func ReadHeader(file io.ReaderAt, compression string) (Header, error) {
+	if compression == Gzip {
+		return readHeader(nil, Gzip), nil
+	}
+	head := make([]byte, quick.head)
+	n, err := file.ReadAt(head, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return readHeader(head[:n], compression), err
 }
 
 func readHeader(head []byte, compression string) Header {

@@ -11,8 +11,9 @@ import (
 // end. ReadAt may be called concurrently, but not during or after Close.
 type File struct {
 	handle
-	path  string
-	stamp Stamp
+	path    string
+	stamp   Stamp
+	virtual *virtual // nil for a real file
 }
 
 // adopt takes over h, and closes it unless it is a regular file.
@@ -40,12 +41,18 @@ func (f *File) Stamp() Stamp { return f.stamp }
 
 // Restat returns the file's stamp as of now.
 func (f *File) Restat() (Stamp, error) {
+	if f.virtual != nil {
+		return f.stamp, f.virtual.checkHost()
+	}
 	stamp, _, err := f.stat()
 	return stamp, fault.FromOS(f.path, err)
 }
 
 // ReadAt implements io.ReaderAt. If the file has shrunk, it fails with file_changed.
 func (f *File) ReadAt(p []byte, off int64) (int, error) {
+	if f.virtual != nil {
+		return f.virtual.content.ReadAt(p, off)
+	}
 	want := int(max(min(int64(len(p)), f.stamp.Size-off), 0))
 	for done := 0; done < want; {
 		n, err := f.pread(p[done:want], off+int64(done))

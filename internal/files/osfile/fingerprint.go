@@ -72,6 +72,9 @@ type Guard struct {
 
 // Guard must be called before the reads that it is to cover. It costs two small reads.
 func (f *File) Guard() (Guard, error) {
+	if f.virtual != nil {
+		return f.virtual.host.Guard()
+	}
 	settled := f.stamp.Unsettled(time.Now()) == 0
 	fingerprint, err := FingerprintOf(f, f.stamp.Size)
 	return Guard{f, fingerprint, settled}, err
