@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
@@ -101,7 +102,7 @@ func (p *Pager) openStored(ctx context.Context, path string) (*osfile.File, File
 	if err := ctx.Err(); err != nil {
 		return nil, File{}, err
 	}
-	f, target, err := p.ws.OpenPath(path)
+	f, target, err := archive.OpenPath(p.ws, path, p.sourceOptions(ctx, ""))
 	if err != nil {
 		return nil, File{}, err
 	}

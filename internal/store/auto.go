@@ -54,15 +54,17 @@ func (s *Store) NoteUse(t *source.Text) {
 			return
 		}
 	}
-	open := func() (*osfile.File, error) {
-		f, err := osfile.Open(now.Path)
+	open := func(ctx context.Context) (*osfile.File, error) {
+		f, err := openFile(now.Path, s.sourceOptions(ctx))
 		if err == nil && f.Stamp().ID != now.ID {
 			defer f.Close()
 			return nil, osfile.Changed(now.Path, now.Stamp, f.Stamp(), "another file has taken its name")
 		}
 		return f, err
 	}
-	s.enqueue(now.Path, false, func(ctx context.Context, b *build) error { return b.file(ctx, open, true) })
+	s.enqueue(now.Path, false, func(ctx context.Context, b *build) error {
+		return b.file(ctx, func() (*osfile.File, error) { return open(ctx) }, true)
+	})
 }
 
 // NoteTreeUse reports that a search of root had to read small files of that total
@@ -81,6 +83,10 @@ func (s *Store) NoteTreeUse(ws *workspace.Workspace, take tree.Taker, root strin
 		return
 	}
 	s.enqueue(root, false, func(ctx context.Context, b *build) error {
+		if inArchive(root) {
+			_, err := b.path(ctx, root)
+			return err
+		}
 		snapshot, _, err := take.Scope(ctx, root, tree.Options{})
 		if err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
-	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -63,12 +62,12 @@ func (b *build) run(ctx context.Context, work func() error) error {
 
 // path indexes a file or a tree, and returns the tree's snapshot.
 func (b *build) path(ctx context.Context, path string) (tree.Snapshot, error) {
-	if !workspace.IsDir(path) {
-		return tree.Snapshot{}, b.file(ctx, func() (*osfile.File, error) { return osfile.Open(path) }, true)
-	}
-	snapshot, err := walk(ctx, path)
+	snapshot, err := b.snapshotOf(ctx, path)
 	if err != nil {
 		return snapshot, err
+	}
+	if snapshot.Dir == nil {
+		return snapshot, b.file(ctx, func() (*osfile.File, error) { return openFile(path, b.sourceOptions(ctx)) }, true)
 	}
 	return snapshot, b.tree(ctx, nil, snapshot)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
@@ -41,6 +42,11 @@ func (b *build) file(ctx context.Context, open func() (*osfile.File, error), alo
 	_ = first.Close() // only read
 	if alone {
 		b.total = seen.Size
+	}
+	if archive.IsMember(seen.ID) {
+		if err := b.copyLayers(ctx, seen.Path); err != nil {
+			return err
+		}
 	}
 	w, err := b.openWriter(ctx, fileIndexName(seen.ID), seen.Path)
 	if err != nil {
@@ -143,7 +149,11 @@ func (f *fileBuild) reusable(ctx context.Context) bool {
 func (f *fileBuild) inherit() {
 	old, parts := f.old, f.old.parts
 	f.next.copyID, f.next.fingerprint, f.next.lastTime = old.copyID, old.fingerprint, old.lastTime
-	for size := f.next.source.Size; len(parts) > 0 && size > old.source.Size; parts = parts[:len(parts)-1] {
+	grown := f.next.source.Size > old.source.Size
+	if grown {
+		f.next.copyID = 0 // the old one is extended into a new one
+	}
+	for size, _ := f.text.Size(); len(parts) > 0 && grown; parts = parts[:len(parts)-1] {
 		last := parts[len(parts)-1]
 		if length := last.End.Offset - last.Start.Offset; length > size-last.End.Offset || length >= tuning.SegmentBytes/2 {
 			break
@@ -171,26 +181,44 @@ func (f *fileBuild) inherit() {
 }
 
 // prepareDecoded stores a copy of a long text that can be read from any point, and turns to that.
-func (f *fileBuild) prepareDecoded(ctx context.Context) (err error) {
+func (f *fileBuild) prepareDecoded(ctx context.Context) error {
+	if f.next.copyID != 0 {
+		return nil
+	}
+	err := f.storeCopy(ctx, func(stored int64) {
+		f.yield()
+		f.reach(f.began + stored/2)
+	})
+	if err != nil || f.text.Copied() && f.next.format.Appendable() {
+		return err
+	}
+	// A log may have grown meanwhile, and then its copy is extended.
+	was := f.next.source.Stamp
+	err = f.openText(ctx, func(now osfile.Stamp) bool {
+		return now == was || f.next.format.Appendable() && now.ID == was.ID && now.Size > was.Size
+	})
+	if err == nil {
+		f.next.source = f.text.File().Version()
+		f.next.fingerprint, err = fingerprint(f.text.File())
+	}
+	return err
+}
+
+// storeCopy writes a copy of the text, and commits the index with it.
+func (f *fileBuild) storeCopy(ctx context.Context, progress func(storedBytes int64)) (err error) {
 	f.next.fingerprint, err = fingerprint(f.text.File())
-	if _, inMemory := f.text.Bytes(); err != nil || inMemory || f.next.copyID != 0 {
+	if err != nil {
 		return err
 	}
 	id := newID()
 	copied, err := f.tempFile(copyName(id), func(out io.Writer) error {
-		return source.WriteCopy(ctx, out, f.text, source.CopyOptions{Workers: f.workers, Progress: func(stored int64) {
-			f.yield()
-			f.reach(f.began + stored/2)
-		}})
+		return source.WriteCopy(ctx, out, f.text, source.CopyOptions{Workers: f.workers, Progress: progress})
 	})
 	if err != nil {
 		return err
 	}
 	f.next.copyID = id
-	if err := cmp.Or(f.commit(copied), f.pending.Wait()); err != nil {
-		return err
-	}
-	return f.openText(ctx, func(now osfile.Stamp) bool { return now == f.next.source.Stamp })
+	return cmp.Or(f.commit(copied), f.pending.Wait())
 }
 
 type signedChunk struct {

@@ -39,7 +39,12 @@ type treeBuild struct {
 }
 
 func (b *build) tree(ctx context.Context, ws *workspace.Workspace, snapshot tree.Snapshot) error {
-	opener, err := tree.NewOpener(ws, snapshot.Root)
+	if inArchive(snapshot.Root) {
+		if err := b.copyArchives(ctx, snapshot.Root); err != nil {
+			return err
+		}
+	}
+	opener, err := b.newTreeOpener(ctx, ws, snapshot.Root)
 	if err != nil {
 		return err
 	}
@@ -222,7 +227,7 @@ func newSmallText() *[]byte {
 func (t *treeBuild) signBatch(ctx context.Context, batch []treeFile) []signedFile {
 	buffer := newSmallText()
 	defer smallTexts.Put(buffer)
-	opener, err := tree.NewOpener(t.ws, t.snapshot.Root)
+	opener, err := t.newTreeOpener(ctx, t.ws, t.snapshot.Root)
 	if err == nil {
 		defer opener.Close()
 	}
@@ -236,7 +241,7 @@ func (t *treeBuild) signBatch(ctx context.Context, batch []treeFile) []signedFil
 	return files
 }
 
-func (f *signedFile) read(ctx context.Context, opener *tree.Opener, opt source.Options) error {
+func (f *signedFile) read(ctx context.Context, opener treeOpener, opt source.Options) error {
 	file, err := opener.Open(f.dir, f.Name)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
@@ -80,7 +81,7 @@ func (s *Store) Remove(path string) (freed int64, err error) {
 	}
 	for _, stateDir := range s.stateDirs.near(path) {
 		for _, h := range listStored(stateDir) {
-			if h.name != name && (h.manifest == nil || !workspace.Within(path, h.manifest.source.Path)) {
+			if h.name != name && (h.manifest == nil || !h.manifest.below(path)) {
 				continue
 			}
 			bytes, err := s.clear(h, true)
@@ -118,8 +119,16 @@ func (s *Store) Prune(ctx context.Context) (sources []string, freed int64, err e
 	return sources, freed, errors.Join(err, ctx.Err())
 }
 
+// below reports whether the source is path, or lies in that directory or archive.
+func (m *manifest) below(path string) bool {
+	return workspace.Within(path, m.source.Path) || workspace.Within(path+archive.DirSuffix, m.source.Path)
+}
+
 // orphaned reports whether the source is known to be gone. A file renamed in its directory is not.
 func (m *manifest) orphaned() bool {
+	if inArchive(m.source.Path) {
+		return m.archiveGone()
+	}
 	if m.is(flagTree) {
 		info, err := os.Stat(m.source.Path)
 		return errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()

@@ -26,7 +26,11 @@ func (s *Store) ownIndex(ctx context.Context, t *source.Text) *index {
 // indexAbove returns the index of the nearest tree that holds dir, or nil.
 func (s *Store) indexAbove(dir string) *index {
 	stateDirs := s.stateDirs.near(dir)
+	members := inArchive(dir)
 	for root := range selfAndAncestors(dir) {
+		if members && !inArchive(root) {
+			break // the index of a real directory holds no members
+		}
 		for dir := range indexDirs(stateDirs, treeIndexName(root)) {
 			if x, _ := s.load(dir); x != nil && x.is(flagTree) {
 				x.recordUse()
@@ -89,7 +93,7 @@ func (s *Store) Checkpoint(t *source.Text, line int64) (lines.Position, bool) {
 // FindCopy returns the decoded copy of f, if there is one in that encoding or encoding is "".
 func (s *Store) FindCopy(f *osfile.File, encoding string) (source.Copy, bool) {
 	for x := range s.indexes(fileIndexName(f.Stamp().ID), f.Path()) {
-		if x.copyID != 0 && (encoding == "" || encoding == x.format.Encoding) && x.describesStored(f) {
+		if x.copyID != 0 && (encoding == "" || encoding == x.format.Encoding) && x.copyServes(f) {
 			x.recordUse()
 			return source.Copy{Path: filepath.Join(x.dir, copyName(x.copyID)), Format: x.format, OnFailure: x.fail}, true
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
-	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -43,14 +42,19 @@ func (s *Store) status(ctx context.Context, path string, verify bool) (Status, e
 	if err != nil {
 		return Status{}, err
 	}
-	if !workspace.IsDir(path) {
-		return s.fileStatus(ctx, path, verify)
-	}
-	snapshot, err := walk(ctx, path)
+	queued := s.background.busyWith(path) // an archive's build is queued under the file's own path
+	snapshot, err := s.snapshotOf(ctx, path)
 	if err != nil {
 		return Status{}, err
 	}
-	return s.treeStatus(ctx, snapshot, verify)
+	if snapshot.Dir == nil {
+		return s.fileStatus(ctx, path, verify)
+	}
+	status, err := s.treeStatus(ctx, snapshot, verify)
+	if queued && status.State != "full" {
+		status.State = "building"
+	}
+	return status, err
 }
 
 // beingBuilt must be asked before the index is looked at, or a build that ends in between would

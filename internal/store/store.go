@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
@@ -103,13 +104,16 @@ func realPath(path string) (string, error) {
 	}
 	resolved, err := filepath.EvalSymlinks(abs)
 	if err != nil {
+		if target, err := archive.Resolve(nil, abs); err == nil {
+			return target.Real, nil
+		}
 		return abs, fault.FromOS(abs, err)
 	}
 	return resolved, nil
 }
 
 func openText(path string, opt source.Options) (*source.Text, error) {
-	f, err := osfile.Open(path)
+	f, err := openFile(path, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +121,7 @@ func openText(path string, opt source.Options) (*source.Text, error) {
 }
 
 func versionAt(path string) (osfile.Version, error) {
-	f, err := osfile.Open(path)
+	f, err := openFile(path, source.Options{})
 	if err != nil {
 		return osfile.Version{}, err
 	}

@@ -31,7 +31,7 @@ func (x *index) describes(ctx context.Context, t *source.Text) bool {
 	switch {
 	case x.is(flagTree) || t.Format() != x.format || x.stale.Load():
 		return false
-	case !x.format.Plain():
+	case !x.format.Plain() && (!x.format.Appendable() || !t.Copied()):
 		return x.describesStored(t.File())
 	case t.Stamp() == x.source.Stamp:
 		return true
@@ -48,7 +48,7 @@ func (x *index) describes(ctx context.Context, t *source.Text) bool {
 		}
 		return false
 	}
-	if _, err := os.Lstat(filepath.Join(x.dir, x.staleName())); err == nil {
+	if x.markedStale() {
 		return false
 	}
 	seen := &sampled{now, now.Unsettled(time.Now()) == 0}
@@ -81,6 +81,19 @@ func (x *index) markStale() {
 	_ = os.WriteFile(filepath.Join(x.dir, x.staleName()), nil, 0o600) // on a read-only disk, only we know
 }
 
+func (x *index) markedStale() bool {
+	_, err := os.Lstat(filepath.Join(x.dir, x.staleName()))
+	return x.stale.Load() || err == nil
+}
+
+// copyServes reports whether the index's copy is of f, or can be extended over what f has gained.
+func (x *index) copyServes(f *osfile.File) bool {
+	if x.format.Appendable() && f.Stamp().Size > x.source.Size {
+		return x.source.ChangeTo(f.Version()) == osfile.Grown && !x.markedStale()
+	}
+	return x.describesStored(f)
+}
+
 // describesStored is for a file that must be decoded, where any change can alter all of the text.
 func (x *index) describesStored(f *osfile.File) bool {
 	if f.Stamp() == x.source.Stamp {
@@ -90,7 +103,7 @@ func (x *index) describesStored(f *osfile.File) bool {
 	return x.source.ChangeTo(f.Version()) == osfile.Renamed && err == nil && sum == x.fingerprint
 }
 
-// fingerprintBytes is how much of each end of a file is hashed. An archive ends in a checksum.
+// fingerprintBytes is how much of each end of a file is hashed. A compressed file ends in a checksum.
 const fingerprintBytes = 32 << 10
 
 func fingerprint(f *osfile.File) (uint64, error) {

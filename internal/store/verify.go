@@ -10,7 +10,6 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/tree"
-	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -21,8 +20,12 @@ func (s *Store) Verify(ctx context.Context, path string, progress func(done, tot
 		return Status{}, err
 	}
 	v := &verification{Store: s, throttle: throttle{progress: progress}}
-	if workspace.IsDir(path) {
-		err = v.tree(ctx, path)
+	snapshot, err := s.snapshotOf(ctx, path)
+	if err != nil {
+		return Status{}, err
+	}
+	if snapshot.Dir != nil {
+		err = v.tree(ctx, snapshot)
 	} else {
 		err = v.file(ctx, path)
 	}
@@ -106,11 +109,8 @@ func (v *verification) file(ctx context.Context, path string) error {
 	return v.smallFile(ctx, above, m, path)
 }
 
-func (v *verification) tree(ctx context.Context, root string) error {
-	snapshot, err := walk(ctx, root)
-	if err != nil {
-		return err
-	}
+func (v *verification) tree(ctx context.Context, snapshot tree.Snapshot) (err error) {
+	root := snapshot.Root
 	for m := range treeFiles(snapshot, nil) {
 		v.total += m.Stamp.Size
 	}
@@ -138,7 +138,7 @@ func (v *verification) ownIndex(ctx context.Context, path string) error {
 	}
 	defer t.Close()
 	for _, x := range v.sound(ctx, fileIndexName(t.Stamp().ID), t.Path(), v.stateDirs.near(t.Path())) {
-		same := t.Format() == x.format && (x.format.Plain() || t.Stamp().Size == x.source.Size)
+		same := t.Format() == x.format && (x.format.Plain() || x.format.Appendable() || t.Stamp().Size == x.source.Size)
 		if same {
 			same, err = x.matchesAll(ctx, t, &v.throttle)
 		}

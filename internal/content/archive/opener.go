@@ -245,3 +245,16 @@ func (o *Opener) EachPacked(path string, use func(*source.Text) error) error {
 	}
 	return nil
 }
+
+// Resolve is ws.Resolve for a path that may lie in an archive. It does not look into the archive,
+// so the target may prove to be missing, and is never marked as a directory.
+func Resolve(ws *workspace.Workspace, path string) (workspace.Target, error) {
+	target, err := ws.Resolve(path)
+	if fault.HintOf(err) == fault.Missing {
+		if host, inner, ok := Host(ws, path); ok {
+			inner = strings.TrimLeft(filepath.Join("/", inner), `/\`) // no ".." leads out
+			return workspace.Target{Abs: join(host.Abs, inner), Real: join(host.Real, inner)}, nil
+		}
+	}
+	return target, err
+}

@@ -1,6 +1,9 @@
 package tools
 
-import "github.com/rapidread/rapidread/internal/store"
+import (
+	"github.com/rapidread/rapidread/internal/content/archive"
+	"github.com/rapidread/rapidread/internal/store"
+)
 
 var indexTool = declare("rr.index",
 	"Show or build the index of a file or directory. Rarely needed: large ones are indexed in the background, "+
@@ -21,7 +24,7 @@ type indexResult struct {
 
 // index is never admitted, since that would pause the very build that it waits for.
 func (c *call) index(a *indexArgs) (indexResult, error) {
-	target, err := c.files.Resolve(a.Path)
+	target, err := archive.Resolve(c.files, a.Path)
 	if err != nil {
 		return indexResult{}, err
 	}

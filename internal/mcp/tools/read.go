@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/render"
@@ -48,7 +49,7 @@ func (c *call) read(a *readArgs) (any, error) {
 	if operation != "file" && a.Cursor != "" {
 		return c.listOn(a.Cursor)
 	}
-	target, err := c.readFiles.Resolve(a.Path)
+	target, err := archive.Resolve(c.readFiles, a.Path)
 	switch {
 	case err != nil:
 		return nil, err

@@ -2,6 +2,7 @@ package cursor
 
 import (
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/rotation"
@@ -14,20 +15,20 @@ func Relocate(ws *workspace.Workspace, path string, m Mark, opt source.Options) 
 	wanted := m.wanted(opt, &t)
 	var actual osfile.Stamp
 	found := false
-	f, _, err := ws.OpenPath(path)
+	f, _, err := archive.OpenPath(ws, path, opt)
 	if err == nil {
 		// Most often the file has not moved, and the directory need not be listed.
 		actual = f.Stamp()
-		if actual.ID == m.ID {
+		if actual.ID == m.ID || archive.IsMember(actual.ID) && m.Offset > 0 {
 			found, err = wanted.Accept(rotation.File{Live: true}, f)
 		} else {
 			err = f.Close()
 		}
 	}
-	if !found && (err == nil || fault.HintOf(err) == fault.Missing) {
+	if !found && !archive.IsMember(m.ID) && (err == nil || fault.HintOf(err) == fault.Missing) {
 		found, err = rotation.Find(ws, path, wanted)
 	}
-	if found || err != nil {
+	if found || err != nil && fault.HintOf(err) != fault.Missing {
 		return t, err
 	}
 	return nil, osfile.Changed(path, osfile.Stamp{Size: m.Offset, MtimeNS: m.MtimeNS}, actual,

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
@@ -14,7 +15,7 @@ type liveFile struct {
 
 // openLive returns nil while the path is missing.
 func (f *Follower) openLive(path string) (*liveFile, error) {
-	file, _, err := f.ws.OpenPath(path)
+	file, _, err := archive.OpenPath(f.ws, path, f.opt)
 	if err != nil {
 		if fault.HintOf(err) == fault.Missing {
 			err = nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
@@ -82,6 +83,9 @@ func (p *poll) readLog(path string, live *liveFile) error {
 	p.path, p.live = path, live
 	if live != nil {
 		p.report.MtimeNS = live.Stamp().MtimeNS
+	}
+	if archive.IsMember(p.at.mark.ID) {
+		return p.readMember(live)
 	}
 	unmoved, err := p.isMarked(live)
 	if unmoved {

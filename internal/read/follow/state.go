@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/content/text"
@@ -112,6 +113,9 @@ func (f *Follower) StartAt(ctx context.Context, t *source.Text, end lines.Positi
 		return err
 	}
 	f.at = state{mark: mark, line: end.Number, encoding: t.Format().Encoding, real: t.Path()}
+	if archive.IsMember(mark.ID) {
+		return nil
+	}
 	return retryWhileMoving(ctx, func() error {
 		set, err := rotation.List(f.ws, f.name.Abs)
 		if err != nil {
