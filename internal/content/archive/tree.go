@@ -200,5 +200,5 @@ func (o *Opener) expand(t *Tree, dir *tree.Dir, rel string, wanted func(string, 
 		return dir, nil
 	}
 	sortEntries(entries)
-	return &tree.Dir{Entries: entries, Unreadable: dir.Unreadable}, nil
+	return tree.NewDir(entries, dir.Unreadable), nil
 }
