@@ -75,7 +75,9 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		defer file.Close()
 		request.Pipe.Reader = file
 	}
-	if r.wantsLines() {
+	if r.mode == modeFileList {
+		answer = r.listFiles
+	} else if r.wantsLines() {
 		answer = r.streamFiles
 	} else if r.mode == modeSummary {
 		answer = r.summarizeFiles
@@ -110,6 +112,25 @@ func (r *runner) countFiles(ctx context.Context, request api.Request, spell spel
 		r.showCount(spell(file.Path), file.Count)
 	}
 	return &result.Report, nil
+}
+
+func (r *runner) listFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
+	list := &api.FileList{Files: []api.ListedFile{{Path: request.Path}}, Report: api.Report{Complete: true}}
+	if request.Pipe == nil {
+		var err error
+		list, err = r.files.engine.Files(ctx, api.FilesRequest{Request: request, MaxFiles: noLimit})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range list.Files {
+		if r.quiet {
+			r.totals.MatchedLines++
+		} else {
+			r.showCount(spell(file.Path), 1)
+		}
+	}
+	return &list.Report, nil
 }
 
 func (r *runner) summarizeFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {

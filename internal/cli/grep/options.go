@@ -60,6 +60,7 @@ const (
 	modeFiles
 	modeSummary
 	modeTypeList
+	modeFileList
 )
 
 // A choice is a setting whose default depends on where the output goes.
@@ -124,6 +125,7 @@ func (o *options) declareFiles(f *pflag.FlagSet) {
 	f.StringArrayVarP(&o.globs, "glob", "g", nil, "search only files that match `GLOB`; with a leading !, leave them out")
 	f.StringArrayVarP(&o.types, "type", "t", nil, "search only files of `TYPE`, such as go or log")
 	f.StringArrayVarP(&o.typesNot, "type-not", "T", nil, "leave out files of `TYPE`")
+	declareSwitch(f, "files", "", "list the files that would be searched; every argument is then a PATH", func() { o.mode = modeFileList })
 	declareSwitch(f, "type-list", "", "list the file types", func() { o.mode = modeTypeList })
 	f.BoolVarP(&o.noIgnore, "no-ignore", "u", false, "also search what .gitignore and .ignore hide")
 	f.BoolVarP(&o.followLinks, "follow", "L", false, "follow symbolic links")

@@ -28,6 +28,8 @@ func (o *options) patternOptional() bool {
 // split divides the arguments into patterns and paths.
 func (o *options) split(args []string, stdin io.Reader) (patterns, paths []string, err error) {
 	switch {
+	case o.mode == modeFileList:
+		return []string{""}, args, nil
 	case o.patternsGiven():
 		patterns = o.patterns
 		for _, path := range o.patternFiles {

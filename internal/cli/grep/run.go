@@ -56,7 +56,7 @@ func run(ctx context.Context, o *options, args []string, std streams) (status in
 	if err != nil || o.none {
 		return exitNoMatch, err
 	}
-	targets := targetsOf(paths, std.piped && !slices.Contains(o.patternFiles, stdinArgument))
+	targets := targetsOf(paths, std.piped && o.mode != modeFileList && !slices.Contains(o.patternFiles, stdinArgument))
 	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
 		r.doubtful = patterns[0]
 	}
@@ -116,7 +116,7 @@ func (r *runner) choosePrinter(targets []target) {
 		Numbers: r.numbers.or(paths || r.column || screen && targets[0].path != stdinArgument),
 		Columns: r.column, Offsets: r.offsets, Separators: r.request.ContextBefore+r.request.ContextAfter > 0,
 		EachMatch: (r.onlyMatching || r.vimgrep) && find != nil, OnlyMatching: r.onlyMatching, MaxColumns: int(r.maxColumns),
-		Counts: r.mode != modeFiles, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
+		Counts: r.mode != modeFiles && r.mode != modeFileList, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
 		Color: r.useColor(), Escape: screen,
 	}, find)
 }

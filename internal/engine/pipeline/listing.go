@@ -69,9 +69,8 @@ func (s *Scope) openTree(targets ...workspace.Target) error {
 	q := s.settings.query
 	req := q.files
 	req.Targets = targets
-	s.path, s.checkpoint.InTree = ".", true
+	s.path, s.checkpoint.InTree = targets[0].Real, true
 	if len(targets) == 1 {
-		s.path = targets[0].Real
 		req.Implied = q.Workspace != nil && len(req.Patterns) > 0 && q.Workspace.Display(s.path) == "."
 	}
 	s.tree = &treeScope{settings: s.settings, report: &s.report}

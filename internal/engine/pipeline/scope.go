@@ -183,7 +183,7 @@ func (s *Scope) ExplainNoMatch() {
 	}
 }
 
-// Path returns the absolute path of the file or directory, without links; "." if there are several.
+// Path returns the absolute path of the file or directory, without links; of several, the first.
 func (s *Scope) Path() string { return s.path }
 
 // TimedOut reports whether the timeout ended the run.

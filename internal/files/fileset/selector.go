@@ -54,6 +54,16 @@ func (s *Set) PartOf(rel string) *Part {
 	return s.parts[rel]
 }
 
+// Depth returns how far below its named directory the entry at rel lies: 1 for a direct child, and
+// 0 for that directory itself or one above it.
+func (s *Set) Depth(rel string) int {
+	part := s.PartOf(rel)
+	if part == nil || part.rel == rel {
+		return 0
+	}
+	return 1 + strings.Count(part.below(rel), "/")
+}
+
 func (p *Part) below(rel string) string { return strings.TrimPrefix(rel[len(p.rel):], "/") }
 
 // Judge returns the verdict on an entry of the Selector's directory.

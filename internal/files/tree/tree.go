@@ -63,7 +63,8 @@ type Dir struct {
 	// These say whether there is such an entry here or below, to save looking for one.
 	HasLinks, HasUnverified bool
 
-	Memo atomic.Value // free for the index's use
+	Memo  atomic.Value // free for the index's use
+	names atomic.Pointer[Names]
 }
 
 // NewDir returns a directory of entries, which are sorted by name.

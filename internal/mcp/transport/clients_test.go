@@ -53,6 +53,7 @@ func TestEveryToolFitsEachKnownClient(t *testing.T) {
 				{"rr.follow", `{"cursor":` + followed + `}`, "has_more"},
 				{"rr.search_then_page", `{"path":"app.log","query":"failed"}`, "has_more"},
 				{"rr.search", `{"path":"app.log","query":"failed"}`, "cursor"},
+				{"rr.files", `{"max_files":10000}`, "cursor"},
 				{"rr.summarize", `{"path":"app.log"}`, "patterns.0"},
 				{"read", `{"path":"app.log"}`, "notice"},
 				{"read", `{"path":"app.log","query":"failed"}`, "cursor"},

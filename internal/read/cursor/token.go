@@ -37,10 +37,11 @@ const (
 	Follow
 	Search
 	List
+	Files
 )
 
 var kindTools = map[Kind]string{
-	Bytes: "rr.read_next", Follow: "rr.follow", Search: "a search", List: "a directory listing",
+	Bytes: "rr.read_next", Follow: "rr.follow", Search: "a search", List: "a directory listing", Files: "rr.files",
 }
 
 var alphabet = base64.RawURLEncoding.Strict()
