@@ -4,7 +4,9 @@ import "github.com/rapidread/rapidread/internal/logs/plain"
 
 // uncoloured returns the part of a line that tells its time and shape, without colour codes.
 func uncoloured(line []byte) []byte {
-	line = line[:min(len(line), ParseBytes)]
+	if byteAt(line, 0) != '{' {
+		line = line[:min(len(line), ParseBytes)]
+	}
 	if !plain.HasCodes(line) {
 		return line
 	}
@@ -65,13 +67,13 @@ func decimal(digits []byte) int64 {
 	return v
 }
 
-// foldBytes is the length of the longest name that is ever looked up.
-const foldBytes = 24
+// FoldBytes is the length of the longest name that is ever looked up.
+const FoldBytes = 24
 
-// fold appends the lower-case letters and digits of a name, so that "@Time_Stamp" is "timestamp".
+// Fold appends the lower-case letters and digits of a name, so that "@Time_Stamp" is "timestamp".
 // A name too long to be looked up gives nothing.
-func fold(dst, name []byte) []byte {
-	if len(name) > foldBytes {
+func Fold(dst, name []byte) []byte {
+	if len(name) > FoldBytes {
 		return dst
 	}
 	for _, c := range name {

@@ -1,5 +1,7 @@
 package logs
 
+import "bytes"
+
 // daysBefore[m] counts the days of a leap year before month m+1.
 var daysBefore = [13]int{0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366}
 
@@ -82,6 +84,9 @@ func parseEpoch(b []byte) (Stamp, layout) {
 	}
 	return Stamp{wall: seconds*second + int64(nanos), zone: instant}, layoutSeconds << ((n - 10) / 3)
 }
+
+// epochLen measures the number that b begins with, which parseEpoch has accepted.
+func epochLen(b []byte) int { return len(b) - len(bytes.TrimLeft(b, "0123456789.eE+")) }
 
 // parseScientificEpoch reads seconds written as 1.7723739e+09.
 func parseScientificEpoch(b []byte) (Stamp, bool) {

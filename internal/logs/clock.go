@@ -13,13 +13,14 @@ type Clock struct {
 	instants extent // what the others allow
 	years    shift
 	zone     *zone
+	mtime    int64
 }
 
 var allTime = extent{math.MinInt64, math.MaxInt64}
 
 // Clock applies the Range to a file that was last modified at mtime.
 func (r Range) Clock(mtime time.Time) *Clock {
-	c := &Clock{clocks: allTime, instants: allTime, years: yearShift(mtime), zone: r.zone}
+	c := &Clock{clocks: allTime, instants: allTime, years: yearShift(mtime), zone: r.zone, mtime: mtime.UnixNano()}
 	if c.zone == nil {
 		c.zone = utc
 	}
@@ -134,4 +135,19 @@ func (c *Clock) resolveSpan(s Span, visit func(clocks, instants extent)) {
 	if s.yearless.last != 0 {
 		c.years.pieces(s.yearless.extent(), inEachZone)
 	}
+}
+
+// OnDay completes a clock that has no date. The file's last such clock is last, and so many
+// midnights lie between the two. The last one is given the latest day that does not put it after
+// the file's modification time.
+func (c *Clock) OnDay(s, last Stamp, midnights int) Stamp {
+	const slack = 10 * minute // a file server's clock may run behind
+	modified := c.zone.toClock.apply(c.mtime)
+	if last.zone == zoned {
+		modified = c.mtime + int64(last.offset)*minute
+	}
+	lastDay := (modified + slack - last.wall) / day
+	s.wall += (lastDay - int64(midnights)) * day
+	s.noDate = false
+	return s
 }

@@ -26,19 +26,18 @@ type reading struct {
 }
 
 // parseTime reads a time in one of the allowed layouts from the start of text.
-// The layout it returns is 0 if there is none.
-func (f Format) parseTime(text []byte, allowed layout) (Stamp, layout) {
+func (f Format) parseTime(text []byte, allowed layout) match {
 	r := reading{rest: text}
 	if l := r.dateAndClock(f.order); l&allowed != 0 {
 		if s, ok := r.stamp(); ok {
-			return s, l
+			return match{stamp: s, layout: l, text: text, length: len(text) - len(r.rest)}
 		}
 	} else if allowed&epochs != 0 {
 		if s, l := parseEpoch(text); l&allowed != 0 {
-			return s, l
+			return match{stamp: s, layout: l, text: text, length: epochLen(text)}
 		}
 	}
-	return Stamp{}, 0
+	return match{}
 }
 
 func (r *reading) dateAndClock(o order) layout {
@@ -250,9 +249,9 @@ func (r *reading) fromMonthName() bool {
 	if !r.clock() {
 		return false
 	}
-	if r.take(" ") && digitRun(r.rest) == 4 && !isLetter(byteAt(r.rest, 4)) {
-		if year := r.digits(4); year >= firstYear && year <= lastYear {
-			r.year = year
+	if byteAt(r.rest, 0) == ' ' && digitRun(r.rest[1:]) == 4 && !isLetter(byteAt(r.rest, 5)) {
+		if year := int(decimal(r.rest[1:5])); year >= firstYear && year <= lastYear {
+			r.year, r.rest = year, r.rest[5:]
 		}
 	}
 	return true

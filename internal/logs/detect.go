@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 	"math/bits"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
@@ -11,8 +12,6 @@ import (
 const SampleBytes = 64 << 10
 
 const (
-	// enoughTimes ends the survey early, unless it still needs a date that shows its order.
-	enoughTimes = 96
 	// patience is how many lines without a time get the full search. Later ones are tried only at
 	// their start, which is enough to get past a long banner and keeps source code cheap.
 	patience = 64
@@ -20,20 +19,23 @@ const (
 	clearTimes = 16
 )
 
-var errNoTimes = fault.New(fault.Time,
-	"no timestamps found in its first 64 KiB; leave out since, until and order \"time\", or search for the date as text")
+// ErrNoTimes is the failure for a text without times.
+var ErrNoTimes = fault.New(fault.Time,
+	"no timestamps found; leave out since, until and order \"time\", search for the date as text, or give time_format or time_field")
 
-// Detect works out how a text writes its times, from its first SampleBytes alone.
+// Detect works out which doubtful times the first SampleBytes of a text vouch for. It fails with
+// ErrNoTimes if they are not a log's. If the order of day and month is unclear, it returns an error
+// that says so together with a Format that leaves the order open.
 func Detect(head []byte) (Format, error) {
 	var s survey
 	for line := range bytes.Lines(head[:min(len(head), SampleBytes)]) {
-		s.add(uncoloured(line))
-		if s.times >= enoughTimes && !s.dates.undecided() {
-			break
-		}
+		s.add(uncoloured(bytes.TrimRight(line, "\r\n")))
 	}
 	return s.conclude()
 }
+
+// permissive reads every time that any file could vouch for.
+var permissive = Format{layouts: anyLayout, style: anyStyle, depth: maxDepth}
 
 // A survey counts what a permissive parser finds in a sample.
 type survey struct {
@@ -53,27 +55,39 @@ type tally struct {
 	depth  uint8 // of the longest prefix
 	last   int64 // the latest one's clock
 	steady int   // how many came within a week of the one before
+	// The number of the latest one's line, how many lines in a row end with it, and the most in a row.
+	line, run, longestRun int
 }
 
-func (t *tally) add(m match, first bool) {
+func (t *tally) add(m match, line int) {
+	if line != t.line+1 {
+		t.run = 0
+	}
+	t.line, t.run = line, t.run+1
+	t.longestRun = max(t.longestRun, t.run)
 	if gap := m.stamp.wall - t.last; t.count > 0 && max(gap, -gap) < 7*day {
 		t.steady++
 	}
 	t.count++
-	t.opens = t.opens || first
+	t.opens = t.opens || line == 1
 	t.depth, t.last = max(t.depth, m.depth), m.stamp.wall
 }
 
 func (s *survey) add(line []byte) {
 	text := skipBlanks(line)
-	if len(text) == 0 || text[0] == '\n' || text[0] == '\r' {
+	if len(text) == 0 {
 		return
 	}
 	s.lines++
 	if len(text) == len(line) {
 		s.unindented++
 	}
-	f := Format{layouts: anyLayout, style: anyStyle, depth: maxDepth}
+	start := isoStart(line)
+	if stamp, n := parseFixedISO(line[start:]); n > 0 {
+		s.record(match{stamp: stamp, layout: cmp.Or(when(start > 1, layoutFields), layoutISO)})
+		return
+	}
+	f := permissive
 	if s.times == 0 && s.lines > patience {
 		if len(text) < len(line) {
 			return
@@ -84,6 +98,9 @@ func (s *survey) add(line []byte) {
 		return
 	}
 	m := f.findInAnyOrder(line)
+	if !m.found() {
+		m = findClock(line)
+	}
 	if !m.found() || m.layout&epochs != 0 && bytes.IndexFunc(m.text, isWordRune) < 0 {
 		return // a column of bare numbers is no log
 	}
@@ -92,12 +109,16 @@ func (s *survey) add(line []byte) {
 
 func isWordRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) }
 
-// mayHoldTime is a quick test that most source code fails: every layout has six digits or more.
+// mayHoldTime is a quick test that most source code fails: every date has six digits or more.
 func mayHoldTime(text []byte) bool {
+	if len(text) > 2 && (text[1] == ':' || text[2] == ':') && isDigit(text[0]) {
+		return true // 2:05PM
+	}
 	digits := 0
 	for _, c := range text {
 		if isDigit(c) {
-			if digits++; digits == 6 {
+			digits++
+			if digits == 6 {
 				return true
 			}
 		}
@@ -113,31 +134,42 @@ func (f Format) findInAnyOrder(line []byte) match {
 		if m := f.find(line); m.found() && (!best.found() || len(m.text) > len(best.text)) {
 			best = m
 		}
-		if best.found() && best.style == 0 {
+		if best.found() && (best.style == 0 || best.layout == layoutAccess) || !hasNumericDate(line) {
 			break
 		}
 	}
 	return best
 }
 
+// hasNumericDate is false if no order of day and month can change how line is read.
+func hasNumericDate(line []byte) bool {
+	line = line[:min(len(line), ParseBytes)]
+	for i := 1; i+1 < len(line); i++ {
+		if line[i]-'-' < 3 && isDigit(line[i-1]) && isDigit(line[i+1]) { // one of - . /
+			return true
+		}
+	}
+	return false
+}
+
 func (s *survey) record(m match) {
 	s.times++
-	first, bit := s.lines == 1, bits.TrailingZeros16(uint16(m.layout))
-	if m.layout&(layoutNumeric|layoutMonthDay) != 0 {
+	bit := bits.TrailingZeros16(uint16(m.layout))
+	if m.layout&ordered != 0 {
 		s.dates.add(m)
 	}
 	if m.layout&layoutFields != 0 {
 		s.inFields |= m.layout
 	}
 	if m.style == 0 {
-		s.leading[bit].add(m, first)
+		s.leading[bit].add(m, s.lines)
 		return
 	}
-	s.prefixed[bit].add(m, first)
+	s.prefixed[bit].add(m, s.lines)
 	if m.layout == layoutAccess {
 		m.style = styleTagged // whatever the host and the user are called
 	}
-	s.styles[m.style].add(m, first)
+	s.styles[m.style].add(m, s.lines)
 }
 
 func (s *survey) conclude() (Format, error) {
@@ -146,23 +178,24 @@ func (s *survey) conclude() (Format, error) {
 	for bit, t := range s.leading {
 		if l := layout(1) << bit; s.believes(l, t) {
 			leading += t.count
-			f.layouts |= l &^ unmistakable
+			f.layouts |= l &^ (unmistakable | layoutClock)
 		}
 	}
 	s.allowPrefixes(&f, leading)
 	if leading == 0 && f.style == 0 {
-		return Format{}, errNoTimes
+		return Format{}, ErrNoTimes
 	}
 	if f.layouts&layoutFields != 0 {
 		f.layouts |= s.inFields
 	}
-	if f.layouts&(layoutNumeric|layoutMonthDay) == 0 {
+	if f.layouts&ordered == 0 {
 		return f, nil
 	}
-	var err error
-	if f.order, err = s.dates.decide(); err != nil {
-		return Format{}, err
+	o, err := s.dates.decide()
+	if err != nil {
+		return f, err
 	}
+	f.order, f.dates = o, dateKindOf(s.dates.example)
 	return f, nil
 }
 
@@ -171,7 +204,7 @@ func (s *survey) believes(l layout, t tally) bool {
 	switch {
 	case t.count == 0:
 		return false
-	case l&(unmistakable|layoutFields) != 0:
+	case l&(unmistakable|layoutFields|layoutClock) != 0:
 		return t.opens || t.count >= clearTimes || s.times*4 >= s.unindented
 	}
 	return s.plausible(l, t) && (t.count >= clearTimes || s.common(t, s.unindented))
@@ -185,7 +218,7 @@ func (s *survey) plausible(l layout, t tally) bool {
 	if l&(epochs|layoutShort) != 0 && t.steady*2 < t.count {
 		return false
 	}
-	return t.opens && t.count*4 >= s.times || t.count*2 > s.times
+	return t.longestRun >= clearTimes || t.opens && t.count*4 >= s.times || t.count*2 > s.times
 }
 
 // common reports whether t is too large a share of lines to be examples in a document.
@@ -231,5 +264,5 @@ func (s *survey) vouchesFor(st style, t tally, leading int) bool {
 	case st&styleIndented != 0:
 		return t.count*2 > s.times && s.common(t, s.lines)
 	}
-	return t.opens || leading == 0 && t.count > s.styles[styleTagged].count
+	return t.opens || t.longestRun >= clearTimes || leading == 0 && t.count > s.styles[styleTagged].count
 }

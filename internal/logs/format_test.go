@@ -189,7 +189,7 @@ func TestDetectRefuses(t *testing.T) {
 		{"labelled ids", numbered("order %d shipped", 1_700_000_000, 1), none},
 		{"id fields", numbered(`{"id":%d,"msg":"x"}`, 1_700_000_000, 1), none},
 		{"bare numbers", numbered("%d", 1_700_000_000, 1), none},
-		{"clock alone", numbered("14:05:%02d.123 INFO ready", 0, 1), none},
+		{"clock without a level", numbered("14:05:%02d.123 ready", 0, 1), none},
 		{"four-digit year", numbered("03/04/2026 14:05:%02d ready", 0, 1), ambiguous},
 		{"two-digit year", numbered("03/04/26 14:05:%02d INFO app: ready", 0, 1), ambiguous},
 		{"a field", numbered(`{"time":"03/04/2026 14:05:%02d"}`, 0, 1), ambiguous + ` can't be told apart in dates such as "03/04/2026"; leave out`},
@@ -222,11 +222,11 @@ func TestDetectWeighsTheWholeSample(t *testing.T) {
 // Indexes store these. If Parse changes, raise parserVersion and then update them.
 func TestIDsArePinned(t *testing.T) {
 	for line, want := range map[string]uint32{
-		"2026-03-01T14:05:06Z ready":     0x0100_0000,
-		`{"ts":"2026-03-01T14:05:06Z"}`:  0x0100_0010,
-		"INFO 2026-03-01 14:05:06 ready": 0x0104_4001,
-		"15/03/2026 14:05:06 ready":      0x0140_0080,
-		"1772373906049 ready":            0x0100_0400,
+		"2026-03-01T14:05:06Z ready":     0x0200_0000,
+		`{"ts":"2026-03-01T14:05:06Z"}`:  0x0200_0010,
+		"INFO 2026-03-01 14:05:06 ready": 0x0204_4001,
+		"15/03/2026 14:05:06 ready":      0x1240_0080,
+		"1772373906049 ready":            0x0200_0400,
 	} {
 		if got := mustDetect(t, line+"\n"+line).ID(); got != want {
 			t.Errorf("ID for %q = %#x, want %#x", line, got, want)

@@ -1,6 +1,9 @@
 package logs
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // Short cuts for the commonest layout, whose parts all have fixed places. Where they find a time,
 // the general parser finds the same.
@@ -29,40 +32,52 @@ func digitPairs(word uint64) uint64 {
 	return word*10 + word>>8
 }
 
-// parseFixedISO reads "2026-03-01T14:05:00" or "2026/03/01 14:05:00", and what follows.
-func parseFixedISO(b []byte) (Stamp, bool) {
+// parseFixedISO reads "2026-03-01T14:05:00" or "2026/03/01 14:05:00", and what follows. It returns
+// the time's length, or 0 if there is none.
+func parseFixedISO(b []byte) (Stamp, int) {
 	if len(b) < fixedISOBytes {
-		return Stamp{}, false
+		return Stamp{}, 0
 	}
 	date, clock := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[11:])
 	rest := b[fixedISOBytes:]
 	if !fits(date, dashedDate) && !fits(date, slashedDate) || !fits(clock, colonClock) ||
 		!isDigit(b[8]) || !isDigit(b[9]) || b[10] != 'T' && b[10] != ' ' || isDigit(byteAt(rest, 0)) {
-		return Stamp{}, false
+		return Stamp{}, 0
 	}
 	date, clock = digitPairs(date), digitPairs(clock)
 	days, ok := daysTo(int(date&0xff)*100+int(date>>16&0xff), int(date>>40&0xff), int(b[8]-'0')*10+int(b[9]-'0'))
 	hour, minutes, seconds := int64(clock&0xff), int64(clock>>24&0xff), int64(clock>>48&0xff)
 	if !ok || hour > 23 || minutes > 59 || seconds > 59 {
-		return Stamp{}, false
+		return Stamp{}, 0
 	}
 	wall := days*day + (hour*3600+minutes*60+seconds)*second
 	if len(rest) >= len(".000Z") && rest[4] == 'Z' && rest[0] == '.' && isDigit(rest[1]) && isDigit(rest[2]) && isDigit(rest[3]) {
 		millis := int64(rest[1]-'0')*100 + int64(rest[2]-'0')*10 + int64(rest[3]-'0')
-		return Stamp{wall: wall + millis*1e6, zone: zoned}, true
+		return Stamp{wall: wall + millis*1e6, zone: zoned}, fixedISOBytes + len(".000Z")
 	}
-	s, _ := parseSuffix(rest)
-	return Stamp{wall: wall + int64(s.nanos), offset: s.offset, zone: s.zone}, s.half == 0
+	s, rest := parseSuffix(rest)
+	if s.half != 0 {
+		return Stamp{}, 0
+	}
+	return Stamp{wall: wall + int64(s.nanos), offset: s.offset, zone: s.zone}, len(b) - len(rest)
 }
 
 // isoStart is where a time would begin after a bracket, or as the value of an object's first and
 // usual key. Otherwise it is 0.
-func (f Format) isoStart(line []byte) int {
-	switch {
-	case len(line) < fixedISOBytes:
-	case line[0] == '[':
+func isoStart(line []byte) int {
+	switch byteAt(line, 0) {
+	case '[':
 		return 1
-	case line[0] != '{' || f.layouts&layoutFields == 0:
+	case '{':
+		if looksLikeEvent(line) {
+			return keyedISOStart(line)
+		}
+	}
+	return 0
+}
+
+func keyedISOStart(line []byte) int {
+	switch {
 	case hasPrefix(line, `{"ts":"`):
 		return len(`{"ts":"`)
 	case hasPrefix(line, `{"time":"`):
@@ -73,4 +88,18 @@ func (f Format) isoStart(line []byte) int {
 		return len(`{"@timestamp":"`)
 	}
 	return 0
+}
+
+// findAccessTime finds the time of an access log's line: client - user [01/Mar/2026:14:05:06 -0700].
+func findAccessTime(line []byte) match {
+	open := bytes.IndexByte(line[:min(len(line), prefixBytes)], '[')
+	if open < len("a - - ") || byteAt(line, open+3) != '/' || line[open-1] != ' ' || !isAlnum(line[0]) && line[0] != ':' {
+		return match{}
+	}
+	if client := bytes.IndexByte(line, ' '); !hasPrefix(line[client:], " - ") {
+		return match{}
+	}
+	m := Format{}.parseTime(line[open+1:], layoutAccess)
+	m.style, m.depth = styleTagged, 3
+	return m
 }

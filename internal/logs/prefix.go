@@ -44,7 +44,7 @@ type prefix struct {
 func (f Format) findAfterPrefix(line []byte) match {
 	p := prefix{style: styleTagged}
 	text := skipBlanks(line)
-	if isComment(text) {
+	if isComment(text) || hasPrefix(text, "SET timestamp=") { // the latter in a slow query's block
 		return match{}
 	}
 	if indent := len(line) - len(text); indent > 2 || indent > 0 && LevelNamed(text[:letterRun(text)]) == 0 {
@@ -90,8 +90,9 @@ func (f Format) timeAfter(p *prefix, text []byte, n int) match {
 	if style&^f.style != 0 {
 		return match{}
 	}
-	s, l := f.parseTime(text, allowed)
-	return match{stamp: s, layout: l, style: style, depth: p.depth, text: text}
+	m := f.parseTime(text, allowed)
+	m.style, m.depth = style, p.depth
+	return m
 }
 
 func (f Format) fieldsAfter(p *prefix, text []byte) match {
@@ -143,8 +144,8 @@ func (p *prefix) passWord(word, rest []byte) bool {
 }
 
 func introducesDate(word []byte) bool {
-	var buf [foldBytes]byte
-	switch string(fold(buf[:0], word)) {
+	var buf [FoldBytes]byte
+	switch string(Fold(buf[:0], word)) {
 	case "at", "on", "since", "until", "from", "to", "of", "by", "for", "is", "was", "the", "and",
 		"before", "after", "between", "expected", "got", "expires", "expired", "where", "return":
 		return letterRun(word) == len(word)

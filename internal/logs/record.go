@@ -9,12 +9,27 @@ func Continues(f Format, timed bool, previous, line []byte) bool {
 		_, ok := f.Parse(line)
 		return !ok
 	}
-	previous, line = uncoloured(previous), uncoloured(line)
+	return ContinuesByShape(uncoloured(previous), uncoloured(line))
+}
+
+// ContinuesByShape reports whether line is indented, or is the next line of a stack trace or of a
+// printed value. Neither line has colour codes.
+func ContinuesByShape(previous, line []byte) bool {
 	if len(line) == 0 {
 		return expectsBlankLine(previous)
 	}
 	return isBlank(line[0]) || isCloser(line) ||
 		continuesException(previous, line) || continuesGoroutines(previous, line)
+}
+
+// NamesException reports whether line may be one that names the exception in a stack trace. sure is
+// false for a name that could as well be a logger's, such as org.example.Timeout.
+func NamesException(line []byte) (may, sure bool) {
+	if hasPrefix(line, "Caused by: ") {
+		return true, true
+	}
+	name := exceptionName(line)
+	return name != nil, isExceptionName(name)
 }
 
 func hasAnyPrefix(line []byte, prefixes ...string) bool {
@@ -27,7 +42,7 @@ func hasAnyPrefix(line []byte, prefixes ...string) bool {
 }
 
 // isCloser recognises the last line of a pretty-printed value.
-func isCloser(line []byte) bool { return len(bytes.Trim(line, "}]),; ")) == 0 }
+func isCloser(line []byte) bool { return !isAlnum(line[0]) && len(bytes.Trim(line, "}]),; ")) == 0 }
 
 // expectsBlankLine recognises the lines that a trace follows with an empty one.
 func expectsBlankLine(line []byte) bool {

@@ -69,7 +69,7 @@ func (l *lastSecond) remember(f Format, line []byte) {
 		return
 	}
 	start := f.leadingValue(line)
-	if _, ok := parseFixedISO(line[start:]); !ok {
+	if _, n := parseFixedISO(line[start:]); n == 0 {
 		return
 	}
 	fraction := start + fixedISOBytes + 1
@@ -123,9 +123,9 @@ func (f Format) leadingValue(line []byte) int {
 	if !hasPrefix(line, `{"`) || f.layouts&layoutFields == 0 {
 		return 0
 	}
-	keyEnd := 1 + quotedLen(line[1:])
+	keyEnd := 3 + bytes.IndexByte(line[2:], '"')
 	for _, colon := range [...]string{`:"`, `: "`} {
-		if bytes.HasPrefix(line[keyEnd:], []byte(colon)) && rankOf(line[1:keyEnd]) == timeKey {
+		if bytes.HasPrefix(line[keyEnd:], []byte(colon)) && RankOf(line[1:keyEnd]) == TimeKey {
 			return keyEnd + len(colon)
 		}
 	}

@@ -3,6 +3,7 @@ package logs
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
 	"github.com/rapidread/rapidread/internal/logs/plain"
 )
@@ -26,6 +27,9 @@ const SpanBytes = 21
 // spanOrigin lies before firstYear, so that every stamp counts from 1.
 const spanOrigin = -400 * day
 
+// AnyTime is the Span of lines whose times depend on more than the block that they are in.
+var AnyTime = Span{dated: interval{1, math.MaxUint32}, zones: unzoned | instant}
+
 type interval struct{ first, last uint32 }
 
 func (v *interval) merge(w interval) {
@@ -45,6 +49,10 @@ func (s Span) Empty() bool { return s.zones == 0 }
 
 // Add widens the Span to hold t.
 func (s *Span) Add(t Stamp) {
+	if t.noDate || t.unordered != 0 {
+		s.Merge(AnyTime)
+		return
+	}
 	at := uint32((t.wall - spanOrigin) / second)
 	one := Span{minOffset: t.offset, maxOffset: t.offset, zones: t.zone}
 	if t.noYear {

@@ -178,12 +178,13 @@ func mutated(r *rand.Rand, line string) string {
 func checkShortCut(t *testing.T, f Format, line []byte) {
 	t.Helper()
 	got, ok := f.Parse(line)
-	if m := f.find(uncoloured(line)); ok != m.found() || ok && got != m.stamp {
+	bare := uncoloured(line)
+	if m := f.locate(bare); ok != m.found() || ok && got != f.place(bare, m).Stamp {
 		t.Fatalf("Parse(%q) = %+v, %t; the general parser finds %+v", line, got, ok, m.stamp)
 	}
-	if start := f.isoStart(line); start < len(line) {
-		fast, ok := parseFixedISO(line[start:])
-		if slow, _ := f.parseTime(line[start:], layoutISO); ok && fast != slow {
+	if start := isoStart(line); start < len(line) {
+		fast, n := parseFixedISO(line[start:])
+		if slow := f.parseTime(line[start:], layoutISO); n > 0 && (fast != slow.stamp || n != slow.length) {
 			t.Fatalf("parseFixedISO(%q) = %+v, want %+v", line[start:], fast, slow)
 		}
 	}
