@@ -69,6 +69,12 @@ func (f Format) ParseValue(value []byte) (Place, bool) {
 	return f.place(value, m), m.found()
 }
 
+// ParseValueInOrder is ParseValue for a date that has to exist in the Format's order.
+func (f Format) ParseValueInOrder(value []byte) (Place, bool) {
+	m := f.parseTime(value, ordered)
+	return f.place(value, m), m.found()
+}
+
 // auditOpener stands before the time in Linux's audit log: msg=audit(1772373906.049:7).
 const auditOpener = "audit("
 

@@ -38,13 +38,31 @@ func ReadHeader(before, after []byte, timed bool) Header {
 	if h, ok := scanHeader(after, timed); ok {
 		return h
 	}
-	if level := priorityLevel(before); level != 0 {
+	if level := PriorityLevel(before); level != 0 {
 		return Header{Level: level, Rest: after}
 	}
-	if level := priorityLevel(after); level != 0 {
+	if level := PriorityLevel(after); level != 0 {
 		return Header{Level: level, Rest: after[priorityLen(after):]}
 	}
 	return Header{Level: levelInPairs(after, timed), Rest: after}
+}
+
+// LeadingLevel is a quick test for the commonest texts: those whose first word is a level in capitals.
+func LeadingLevel(text []byte) Level {
+	if len(text) < len("ERROR ") {
+		return 0
+	}
+	switch {
+	case hasPrefix(text, "INFO "):
+		return Info
+	case hasPrefix(text, "WARN "):
+		return Warn
+	case hasPrefix(text, "DEBUG "):
+		return Debug
+	case hasPrefix(text, "ERROR "):
+		return Error
+	}
+	return 0
 }
 
 // KlogLevel returns the level of a time that is written as klog does, I0301 14:05:06, or 0.
@@ -70,8 +88,8 @@ func headerBefore(before, after []byte) (Header, bool) {
 	return h, ok
 }
 
-// priorityLevel reads syslog's <34>.
-func priorityLevel(text []byte) Level {
+// PriorityLevel reads syslog's <34>.
+func PriorityLevel(text []byte) Level {
 	if byteAt(text, 0) != '<' {
 		return 0
 	}

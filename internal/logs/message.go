@@ -2,10 +2,16 @@ package logs
 
 import "bytes"
 
+// Body returns the text after the time and the level.
+func (h Header) Body() []byte { return bytes.TrimLeft(h.Rest, " \t]>):|,!") }
+
 // Message returns the text after the header: after the bracketed groups, process ids and logger's
 // name that follow the level. Where it is unsure, it leaves a word in the message.
 func (h Header) Message() []byte {
-	text := bytes.TrimLeft(h.Rest, " \t]>):|,!/")
+	text := h.Body()
+	if h.tagged {
+		text = bytes.TrimPrefix(text, []byte("/"))
+	}
 	message := text
 	for range headerWords {
 		n := groupLen(text)

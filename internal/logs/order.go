@@ -36,7 +36,7 @@ func (s *DateSurvey) Add(text []byte) (enough bool) {
 	return s.dates.count > 0 && !s.dates.undecided()
 }
 
-// Conclude returns a Format whose ParseValue reads the dates, or fails with fault.Time.
+// Conclude returns a Format whose ParseValueInOrder reads the dates, or fails with fault.Time.
 func (s *DateSurvey) Conclude() (Format, error) {
 	if s.dates.count == 0 {
 		return Format{}, ErrNoTimes
