@@ -100,6 +100,8 @@ func (s *survey) add(line []byte) {
 	m := f.findInAnyOrder(line)
 	if !m.found() {
 		m = findClock(line)
+	} else if hasPrefix(line, slowQueryOpener) {
+		m.layout = layoutISO // no other text begins so, however the time is written
 	}
 	if !m.found() || m.layout&epochs != 0 && bytes.IndexFunc(m.text, isWordRune) < 0 {
 		return // a column of bare numbers is no log

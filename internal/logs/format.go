@@ -211,6 +211,8 @@ func (f Format) find(line []byte) match {
 	return f.findAfterPrefix(line)
 }
 
+const slowQueryOpener = "# Time: "
+
 // skipOpeners passes what may stand before a time without being a prefix of its own.
 func skipOpeners(b []byte) []byte {
 	for len(b) > 0 {
@@ -221,7 +223,7 @@ func skipOpeners(b []byte) []byte {
 		case '<':
 			n = priorityLen(b)
 		case '#':
-			for _, opener := range [...]string{"# Time: ", "####"} { // MySQL's slow log, WebLogic
+			for _, opener := range [...]string{slowQueryOpener, "####"} { // the latter is WebLogic's
 				if hasPrefix(b, opener) {
 					n = len(opener)
 				}

@@ -61,9 +61,9 @@ type Options struct {
 // A File is a text, read as a log.
 type File struct {
 	*layout
-	text     *source.Text
-	clock    *logs.Clock
-	inherits bool
+	text       *source.Text
+	clock      *logs.Clock
+	inherits   bool
 	needsTimes bool
 }
 

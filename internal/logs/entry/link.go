@@ -119,7 +119,7 @@ func (r *Reader) continuedDespiteTime(i int, row *row) int {
 	if !r.areTogether(above, row) || !logs.ContinuesByShape(above.body(), text) {
 		return none
 	}
-	if may, sure := logs.NamesException(text); may && !sure && !isIndented(above.body()) {
+	if may, sure := logs.NamesException(text); may && !sure && !hasPrefix(above.body(), "    raise ") {
 		return none
 	}
 	return parent
@@ -129,8 +129,6 @@ func namesException(text []byte) bool {
 	_, sure := logs.NamesException(text)
 	return sure
 }
-
-func isIndented(text []byte) bool { return len(text) > 0 && isBlank(text[0]) }
 
 // body returns a row's text after a time at its start and one space, or else all of it.
 func (f *facts) body() []byte {

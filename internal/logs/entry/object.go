@@ -15,11 +15,11 @@ const maxNesting = 2
 type messageRank uint8
 
 const (
-	noMessage     messageRank = iota
-	holdsMessage              // an object that may have the message
-	maybeMessage              // the message, if there is no better
-	ownMessage                // the message as the program wrote it
-	carriesLine               // may hold a whole line of the program's, with a header of its own
+	noMessage    messageRank = iota
+	holdsMessage             // an object that may have the message
+	maybeMessage             // the message, if there is no better
+	ownMessage               // the message as the program wrote it
+	carriesLine              // may hold a whole line of the program's, with a header of its own
 )
 
 func messageRankOf(key []byte) messageRank {

@@ -98,6 +98,10 @@ func (f *File) readTable(text, header []byte, separator byte) *table {
 func isColumnName(name string) bool {
 	const longest = 100
 	name = strings.TrimSpace(name)
+	colon := strings.IndexByte(name, ':')
+	if colon > 0 && isDigit(name[colon-1]) { // a clock
+		return false
+	}
 	return len(name) <= longest && !strings.ContainsAny(name, "\n={") && (name == "" || strings.Trim(name, "0123456789.-:") != "")
 }
 

@@ -70,7 +70,7 @@ var tags = []wrapper{
 func isSyslog(time logs.Stamp, tag []byte) bool {
 	host, program, _ := bytes.Cut(tag[1:], []byte(" "))
 	isHost := isLetter(host[0]) && bytes.ContainsAny(host, "0123456789-") || string(host) == "localhost"
-	return logs.LevelNamed(host) == 0 && logs.LevelNamed(program) == 0 &&
+	return !namesException(program) && bytes.IndexByte(host, '/') < 0 && logs.LevelNamed(host) == 0 && logs.LevelNamed(program) == 0 &&
 		(time.NoYear() && isLetter(host[0]) || isHost || bytes.HasPrefix(program, []byte("kernel:")))
 }
 
