@@ -1,7 +1,7 @@
 package api
 
 import (
-	"cmp"
+	"strings"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
@@ -39,7 +39,9 @@ func (b Baseline) Apply(req Request, now time.Time) (baseline Request, lead time
 	if err != nil {
 		return req, 0, err
 	}
-	req.Path, req.Pipe = cmp.Or(b.Path, req.Path), nil
+	if b.Path != "" {
+		req.Path, req.Paths, req.Pipe = b.Path, nil, nil
+	}
 	earlier, err := logs.ParseRange(req.Since, req.Until, req.Timezone, now)
 	if err != nil {
 		return req, 0, fault.New(fault.HintOf(err), "the baseline's %v", err)
@@ -49,4 +51,19 @@ func (b Baseline) Apply(req Request, now time.Time) (baseline Request, lead time
 		lead = start.Sub(earlierStart)
 	}
 	return req, lead, nil
+}
+
+// Include adds the report of a baseline's scan to that of the request's own.
+func (r *Report) Include(baseline Report) {
+	r.Complete = r.Complete && baseline.Complete
+	r.Stats.BytesScanned += baseline.Stats.BytesScanned
+	for reason, skip := range baseline.Skipped {
+		// Where both scans are of the same files, they skip the same ones.
+		if skip.Count > r.Skipped[reason].Count {
+			r.Skipped[reason] = skip
+		}
+	}
+	if !strings.Contains(r.Notice, baseline.Notice) {
+		r.Notify("In the baseline: %s", baseline.Notice)
+	}
 }
