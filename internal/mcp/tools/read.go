@@ -55,7 +55,7 @@ func (c *call) read(a *readArgs) (any, error) {
 		return nil, err
 	case operation == "search":
 		return c.readSearch(a, target.IsDir && a.Pattern == "")
-	case operation == "list", operation != "file" && target.IsDir:
+	case operation == "list", target.IsDir:
 		return c.list(listing{spelling: a.Path, pattern: a.Pattern}, target)
 	default:
 		return c.readFile(a, target)
