@@ -46,6 +46,7 @@ func (f *flags) declare(cmd *cobra.Command) {
 	set.StringArrayVar(&f.http.AllowedHosts, "allow-host", nil, "another `name` by which clients reach this server; repeatable")
 	set.StringVar(&f.toolNames, "tool-names", "auto", "list tools as dotted (rr.stat), underscore (rr_stat), or auto, by client")
 	set.IntVar(&t.MaxResponseBytes, "max-response-bytes", 2<<20, "cap on the text of any result; unless given, less for clients known to cut long results")
+	set.BoolVar(&t.Workspace.Redact, "redact", false, "show private keys, tokens and passwords as asterisks; a guard against accidents only")
 	set.StringVar(&t.Index.StateDir, "state-dir", "", "keep indexes in .rr-index below this `directory` (default RR_STATE_DIR, else the current one)")
 	set.Int64Var(&t.Index.MaxBytes, "max-state-bytes", 20<<30, "past this size, the least recently used automatic indexes go")
 	set.BoolVar(&t.Index.Auto, "auto-index", true, "index a large file or tree in the background once a call has touched it")

@@ -95,7 +95,7 @@ func (f *File) notifyDamage(t *source.Text) {
 }
 
 func (p *Pager) sourceOptions(ctx context.Context, encoding string) source.Options {
-	return source.Options{Encoding: encoding, Copies: p.index, Context: ctx}
+	return source.Options{Encoding: encoding, Copies: p.index, Context: ctx, Redact: p.ws.Redacts()}
 }
 
 func (p *Pager) openStored(ctx context.Context, path string) (*osfile.File, File, error) {

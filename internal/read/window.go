@@ -12,6 +12,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/redact"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/files/osfile"
@@ -56,13 +57,14 @@ func newWindow(req BytesRequest) (w window, err error) {
 type view struct {
 	window
 	stored *osfile.File
+	bytes  io.ReaderAt  // what a raw window reads
 	text   *source.Text // nil if raw, which reads even an archive that cannot be unpacked
 	named  string       // the encoding that the result names
 }
 
 // openView takes over f.
 func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view, err error) {
-	v = view{window: w, stored: f, named: w.encoding}
+	v = view{window: w, stored: f, bytes: f, named: w.encoding}
 	switch {
 	case !w.raw:
 		opt := p.sourceOptions(ctx, w.encoding)
@@ -73,6 +75,8 @@ func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view,
 		if err == nil && w.encoding != asBase64 {
 			v.named = v.text.Format().Encoding
 		}
+	case p.ws.Redacts():
+		return v.redacted()
 	case w.encoding == "":
 		var guess text.Guess
 		if guess, err = text.Detect(text.Content{File: f, Size: f.Stamp().Size}, ""); err != nil {
@@ -80,6 +84,19 @@ func (p *Pager) openView(ctx context.Context, f *osfile.File, w window) (v view,
 		}
 		v.named = cmp.Or(guess.Format.Encoding, text.UTF8)
 	}
+	return v, err
+}
+
+// redacted makes a raw view mask secrets, which is possible only where the stored bytes are the text.
+func (v view) redacted() (view, error) {
+	guess, err := text.Detect(text.Content{File: v.stored, Size: v.stored.Stamp().Size}, "")
+	if err == nil && !guess.Format.Plain() {
+		err = fault.New(fault.Argument, "the server runs with --redact, and cannot find secrets in the stored bytes of a compressed or non-UTF-8 file; leave raw out to read its text")
+	}
+	if err != nil {
+		_ = v.stored.Close() // only read
+	}
+	v.bytes, v.named = redact.NewReader(v.stored), cmp.Or(v.encoding, text.UTF8)
 	return v, err
 }
 
@@ -96,7 +113,7 @@ func (v view) losesBadBytes() bool { return !v.raw && v.named != asBase64 && v.n
 
 // read returns the window's bytes and the lookahead, or as many as there are.
 func (v view) read(ctx context.Context) ([]byte, error) {
-	var from io.ReaderAt = v.stored
+	from := v.bytes
 	size, sized := v.stored.Stamp().Size, true
 	if !v.raw {
 		from = v.text

@@ -14,7 +14,7 @@ import (
 // ownIndex returns the index of t's own that describes it, or nil.
 func (s *Store) ownIndex(ctx context.Context, t *source.Text) *index {
 	for x := range s.indexes(fileIndexName(t.Stamp().ID), t.Path()) {
-		if x.describes(ctx, t) {
+		if x.describes(ctx, t.Unmasked()) {
 			x.recordUse()
 			s.verifyLater(x, t.Path(), t.Stamp())
 			return x

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/content/redact"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	Context  context.Context // ends long decoding, in New and in reads; may be nil
 	// Buffer is where Bytes keeps a text that fits in len(Buffer). It is the Text's until Close.
 	Buffer []byte
+	// Redact shows each byte of a secret as an asterisk. FromPipe does not take it.
+	Redact bool
 }
 
 // A Text is the text of one version of a file. All but Close may be called concurrently.
@@ -33,6 +36,10 @@ type Text struct {
 	whole   []byte   // nil unless the text is in Options.Buffer
 	decoded *decoded // nil for a plain file
 	pipe    *pipe    // set in place of file for a text from FromPipe
+
+	// These are set by Options.Redact.
+	masked   *redact.Reader // nil too if whole is masked already
+	unmasked *Text
 }
 
 // decoded is the part of a Text that a plain file does without.
@@ -49,7 +56,11 @@ type decoded struct {
 // New takes over f, and closes it on failure.
 func New(f *osfile.File, opt Options) (*Text, error) {
 	t := &Text{file: f}
-	if err := t.open(opt); err != nil {
+	err := t.open(opt)
+	if err == nil && opt.Redact {
+		err = t.maskSecrets()
+	}
+	if err != nil {
 		_ = t.Close() // nothing was written, and err says more
 		return nil, err
 	}
@@ -120,6 +131,8 @@ func (t *Text) ReadAt(p []byte, off int64) (n int, err error) {
 	switch {
 	case off < 0:
 		return 0, fault.New(fault.Range, "offset %d is before the start of %s; offsets count from 0", off, t.Path())
+	case t.masked != nil:
+		return t.masked.ReadAt(p, off)
 	case t.pipe != nil:
 		return t.pipe.readAt(p, off)
 	case t.whole != nil:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/content/redact"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
@@ -50,7 +51,7 @@ func (q *Query) compile(now time.Time) (err error) {
 	if err != nil {
 		return err
 	}
-	q.filter = segment.NewFilter(func() *plan.Node { return plan.New(q.Pattern.Required()) })
+	q.filter = segment.NewFilter(q.plan)
 	if q.period, err = logs.ParseRange(q.Since, q.Until, q.Timezone, now); err != nil {
 		return err
 	}
@@ -59,6 +60,15 @@ func (q *Query) compile(now time.Time) (err error) {
 	}
 	q.files, err = compileFiles(&q.Request)
 	return err
+}
+
+// plan returns what a block's signature must hold for it to be scanned.
+func (q *Query) plan() *plan.Node {
+	condition := plan.New(q.Pattern.Required())
+	if q.Workspace.Redacts() {
+		return condition.Without(redact.Mask) // the index is of the text without asterisks
+	}
+	return condition
 }
 
 func (q *Query) check() error {

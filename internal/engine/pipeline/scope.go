@@ -40,7 +40,7 @@ func (s *settings) wantsTimes() bool { return s.needs.Times || s.timesRequired()
 func (s *settings) backwards() bool { return s.query.Reverse && !s.needs.CountOnly }
 
 func (s *settings) sourceOptions() source.Options {
-	opt := source.Options{Encoding: s.query.Encoding, Context: s.ctx}
+	opt := source.Options{Encoding: s.query.Encoding, Context: s.ctx, Redact: s.query.Workspace.Redacts()}
 	if s.caches.Index != nil {
 		opt.Copies = s.caches.Index
 	}

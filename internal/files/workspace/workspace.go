@@ -21,6 +21,7 @@ type Config struct {
 	Env     string   // RR_WORKSPACE: one path, a path list or a JSON array
 	WorkDir string   // takes the current directory's place; "" or "." if unset
 	Hidden  []string // index directories, never served; any named .rr-index is hidden anyway
+	Redact  bool     // the caller may not see the secrets in the files
 }
 
 // A Workspace is a set of root directories and an anchor for relative paths.
@@ -29,6 +30,7 @@ type Workspace struct {
 	roots  []location
 	bases  []location // what a relative path is tried against, in order
 	hidden []string
+	redact bool
 	read   *Workspace // the result of ForRead
 	whole  *Workspace // what this one was narrowed from, or itself
 }
@@ -43,7 +45,7 @@ func New(cfg Config) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{}
+	w := &Workspace{redact: cfg.Redact}
 	w.whole = w
 	for _, name := range names {
 		root, err := namedRoot("workspace root", name)
@@ -160,6 +162,9 @@ func (w *Workspace) ForRead() *Workspace {
 	}
 	return w.read
 }
+
+// Redacts reports whether the files' secrets must be masked when they are read for the caller.
+func (w *Workspace) Redacts() bool { return w != nil && w.whole.redact }
 
 // Whole undoes ForRead.
 func (w *Workspace) Whole() *Workspace {

@@ -20,7 +20,7 @@ type Mark struct {
 
 // MarkAt marks an offset that lies within t or at its end.
 func MarkAt(t *source.Text, offset int64) (Mark, error) {
-	before, err := osfile.FingerprintOf(t, offset)
+	before, err := osfile.FingerprintOf(t.Unmasked(), offset)
 	if errors.Is(err, io.EOF) {
 		err = osfile.Changed(t.Path(), t.Stamp(), t.Stamp(), "its text ends before the place just read, so repeat the call")
 	}
@@ -28,11 +28,11 @@ func MarkAt(t *source.Text, offset int64) (Mark, error) {
 }
 
 // Holds reports whether t has the text that came before the mark, whichever file t is.
-func (m Mark) Holds(t *source.Text) (bool, error) { return m.before.Matches(t, m.Offset) }
+func (m Mark) Holds(t *source.Text) (bool, error) { return m.before.Matches(t.Unmasked(), m.Offset) }
 
 // MayBegin reports whether t could be a copy of the marked file that stops short of the mark.
 func (m Mark) MayBegin(t *source.Text) (bool, error) {
-	head, err := osfile.HashHead(t, m.Offset)
+	head, err := osfile.HashHead(t.Unmasked(), m.Offset)
 	if errors.Is(err, io.EOF) {
 		return true, nil
 	}
