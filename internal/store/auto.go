@@ -13,7 +13,7 @@ import (
 )
 
 // fits reports whether the index of a file of that stored size may be built unasked. That of
-// plain text takes about an eighth of it, and with a decoded copy about twice as much as the file.
+// plain text takes about a tenth of it, and with a decoded copy about twice as much as the file.
 func (s *Store) fits(path string, size int64, plain bool) bool {
 	if plain {
 		size /= 16

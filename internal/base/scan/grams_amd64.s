@@ -4,14 +4,31 @@
 
 #define SPLAT(value, x, y) MOVL $value, AX; VMOVD AX, x; VPBROADCASTD x, y
 
-// The frame is a ring of 8 slots, each 8 word numbers and then 8 masks. A slot is applied to the
-// signature 8 steps after it was filled, so the scalar updates never wait for the multiplications.
+// There are more constants than registers, so some are read from memory.
+#define CONSTANT(name, value) \
+	DATA name<>+0(SB)/8, $(value*0x100000001); DATA name<>+8(SB)/8, $(value*0x100000001); \
+	DATA name<>+16(SB)/8, $(value*0x100000001); DATA name<>+24(SB)/8, $(value*0x100000001); \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
+
+CONSTANT(hexLetters, const_lastHexLetters)
+CONSTANT(words, (const_halfWords<<16))
+CONSTANT(lastLetterBit, 0x400000)
+
+DATA swapHalves<>+0(SB)/8, $0x0504070601000302
+DATA swapHalves<>+8(SB)/8, $0x0d0c0f0e09080b0a
+DATA swapHalves<>+16(SB)/8, $0x0504070601000302
+DATA swapHalves<>+24(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL swapHalves<>(SB), RODATA|NOPTR, $32
+
+// The frame is a ring of 8 slots, each 8 word numbers, in the high halves of their lanes, and then 8
+// masks. A slot is applied to the signature
+// 8 steps after it was filled, so the scalar updates never wait for the multiplications.
 // All 8 word numbers are loaded before the first store: where speculative store bypass is off,
 // as in many virtual machines, a load waits until every earlier store has its address.
 #define UPDATE(lane, word) MOVL (32+4*lane)(R8), AX; ORL AX, (DI)(word*4)
 #define APPLY_SLOT \
-	MOVL 0(R8), BX; MOVL 4(R8), R10; MOVL 8(R8), R11; MOVL 12(R8), R12; \
-	MOVL 16(R8), R13; MOVL 20(R8), R14; MOVL 24(R8), R15; MOVL 28(R8), DX; \
+	MOVWLZX 2(R8), BX; MOVWLZX 6(R8), R10; MOVWLZX 10(R8), R11; MOVWLZX 14(R8), R12; \
+	MOVWLZX 18(R8), R13; MOVWLZX 22(R8), R14; MOVWLZX 26(R8), R15; MOVWLZX 30(R8), DX; \
 	UPDATE(0, BX); UPDATE(1, R10); UPDATE(2, R11); UPDATE(3, R12); \
 	UPDATE(4, R13); UPDATE(5, R14); UPDATE(6, R15); UPDATE(7, DX)
 #define NEXT_SLOT ADDQ $64, R8; ANDQ $511, R8; LEAQ (R9)(R8*1), R8
@@ -32,7 +49,7 @@ TEXT ·gramStepsVector(SB), 0, $1024-24
 	SPLAT(const_letterBits, X11, Y11)
 	SPLAT(31, X10, Y10)
 	SPLAT(1, X9, Y9)
-	SPLAT(0x00400000, X8, Y8)
+	SPLAT(const_threeLetters, X8, Y8)
 	VPXOR Y7, Y7, Y7
 
 clear:
@@ -49,16 +66,19 @@ step:
 	VPSHUFB middle<>(SB), Y0, Y2
 	VPSHUFB outer<>(SB), Y0, Y3
 
-	// Y6 marks the lanes whose trigram has no letter. Y4 is 1 in those that set a second bit.
-	VPAND    Y11, Y1, Y6
+	// Y6 marks the lanes whose trigram is not in a word. Y4 is 1 in those whose longer gram sets a bit.
+	VPSUBUSB hexLetters<>(SB), Y1, Y6
+	VPAND    Y8, Y1, Y5
+	VPCMPEQD Y8, Y5, Y5
+	VPOR     Y5, Y6, Y6
 	VPCMPEQD Y7, Y6, Y6
 	VPOR     Y1, Y2, Y4
-	VPAND    Y8, Y3, Y5
+	VPAND    lastLetterBit<>(SB), Y3, Y5
 	VPOR     Y5, Y4, Y4
 	VPAND    Y11, Y4, Y4
+	VPAND    Y6, Y4, Y4
 	VPCMPEQD Y7, Y4, Y4
-	VPXOR    Y6, Y4, Y4
-	VPANDN   Y9, Y4, Y4
+	VPAND    Y9, Y4, Y4
 
 	VPMULLD Y14, Y1, Y1
 	VPADDD  Y1, Y2, Y2
@@ -68,11 +88,14 @@ step:
 
 	VPBLENDVB Y6, Y2, Y1, Y1
 	VPBLENDVB Y6, Y3, Y2, Y2
-	VPSRLD    $21, Y1, Y0
+	VPMULHUW  words<>(SB), Y1, Y0
 	VMOVDQA   Y0, (R8)
-	VPSRLD    $16, Y1, Y1
+	VPSRLD    $11, Y1, Y1
 	VPAND     Y10, Y1, Y1
 	VPSLLVD   Y1, Y9, Y1
+	VPSHUFB   swapHalves<>(SB), Y1, Y5
+	VPANDN    Y5, Y6, Y5
+	VPOR      Y5, Y1, Y1
 	VPSRLD    $27, Y2, Y2
 	VPSLLVD   Y2, Y4, Y2
 	VPOR      Y2, Y1, Y1

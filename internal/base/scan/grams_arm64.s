@@ -10,17 +10,24 @@
 #define SHUFFLES(table, low, high) MOVD $table<>(SB), R3; VLD1 (R3), [low.B16, high.B16]
 
 // GRAMS is gramsAt for four positions of V0. It leaves their word numbers in words and their bits
-// in masks. V4 marks the lanes whose trigram has a letter, and V5 is 1 in those that set a second bit.
+// in masks. V4 marks the lanes whose trigram is in a word, and V5 is 1 in those whose longer gram
+// sets a bit.
 #define GRAMS(inner, middle, outer, words, masks) \
 	VTBL   inner.B16, [V0.B16], V1.B16; \
 	VTBL   middle.B16, [V0.B16], V2.B16; \
 	VTBL   outer.B16, [V0.B16], V3.B16; \
-	VCMTST V26.S4, V1.S4, V4.S4; \
+	VUMAX  V30.B16, V1.B16, V4.B16; \
+	VEOR   V30.B16, V4.B16, V4.B16; \
+	VAND   V31.B16, V1.B16, V5.B16; \
+	VCMEQ  V31.S4, V5.S4, V5.S4; \
+	VORR   V5.B16, V4.B16, V4.B16; \
+	VCMTST V4.S4, V4.S4, V4.S4; \
 	VAND   V29.B16, V3.B16, V5.B16; \
 	VORR   V1.B16, V5.B16, V5.B16; \
 	VORR   V2.B16, V5.B16, V5.B16; \
-	VCMTST V26.S4, V5.S4, V5.S4; \
-	VCMEQ  V4.S4, V5.S4, V5.S4; \
+	VAND   V26.B16, V5.B16, V5.B16; \
+	VCMEQ  V14.S4, V5.S4, V5.S4; \
+	VORR   V4.B16, V5.B16, V5.B16; \
 	VAND   V28.B16, V5.B16, V5.B16; \
 	MULTIPLY(23, 1, 1); \
 	VADD   V1.S4, V2.S4, V2.S4; \
@@ -29,10 +36,15 @@
 	MULTIPLY(25, 3, 3); \
 	VBIF   V4.B16, V2.B16, V1.B16; \
 	VBIF   V4.B16, V3.B16, V2.B16; \
-	VUSHR  $21, V1.S4, words.S4; \
-	VUSHR  $16, V1.S4, V1.S4; \
+	VUSHR  $16, V1.S4, V3.S4; \
+	MULTIPLY(15, 3, 3); \
+	VUSHR  $16, V3.S4, words.S4; \
+	VUSHR  $11, V1.S4, V1.S4; \
 	VAND   V27.B16, V1.B16, V1.B16; \
 	SHIFT_LEFT(1, 28, 1); \
+	VREV32 V1.H8, V3.H8; \
+	VAND   V4.B16, V3.B16, V3.B16; \
+	VORR   V3.B16, V1.B16, V1.B16; \
 	VUSHR  $27, V2.S4, V2.S4; \
 	SHIFT_LEFT(2, 5, 2); \
 	VORR   V2.B16, V1.B16, masks.B16
@@ -65,6 +77,10 @@ TEXT ·gramStepsVector(SB), NOSPLIT, $0-24
 	SPLAT(const_fiveGramFactor, V24)
 	SPLAT(const_sevenGramFactor, V25)
 	SPLAT(const_letterBits, V26)
+	SPLAT(const_lastHexLetters, V30)
+	SPLAT(const_threeLetters, V31)
+	SPLAT(const_halfWords, V15)
+	SPLAT(0, V14)
 	SPLAT(31, V27)
 	SPLAT(1, V28)
 	SPLAT(0x00400000, V29) // the letter bit of a 7-gram's last byte

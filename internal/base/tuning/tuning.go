@@ -13,7 +13,7 @@ var (
 	// and the scan, and is long enough to hide the system call.
 	ChunkBytes = 256 << 10
 
-	// SegmentBytes is the text that one segment covers. Its signatures, an eighth of that, are
+	// SegmentBytes is the text that one segment covers. Its signatures, a tenth of that, are
 	// the builder's memory, and a lookup pays a few reads for each segment.
 	SegmentBytes int64 = 512 << 20
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rapidread/rapidread/internal/base/scan"
 )
 
 // Text and queries are folded alike before their grams are taken: ASCII letters to lower case, and
@@ -19,6 +21,9 @@ const (
 
 // FoldText prepares text for Signature.Add, which folds ASCII itself. It copies only if it must.
 func FoldText(text []byte) []byte {
+	if scan.IndexEither(text, string(kelvinSign)[0], string(longS)[0]) < 0 {
+		return text
+	}
 	for _, r := range [...]rune{kelvinSign, longS} {
 		if rare := []byte(string(r)); bytes.Contains(text, rare) {
 			text = bytes.ReplaceAll(text, rare, []byte{byte(foldRune(r))})

@@ -39,8 +39,10 @@ func New(required []*syntax.Regexp) *Node {
 }
 
 // leaf returns nil for a text that is too short to have a gram.
-func leaf(text string) *Node {
-	long, short := scan.GramBits([]byte(text))
+func leaf(text string) *Node { return leafWith(scan.GramBits, text) }
+
+func leafWith(gramBits func([]byte) (long, short []uint16), text string) *Node {
+	long, short := gramBits([]byte(text))
 	if len(long)+len(short) == 0 {
 		return nil
 	}

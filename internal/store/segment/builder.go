@@ -53,8 +53,8 @@ func (b *Builder) Add(s *Signed, at *Progress) {
 		b.span.Merge(block.Span)
 		b.weight += block.Length
 		b.blocks, b.classes = append(b.blocks, block), append(b.classes, byte(signed.class)|signed.flags)
-		b.columns[signed.class] = append(b.columns[signed.class], b.keep(words[:1<<signed.class]))
-		words = words[1<<signed.class:]
+		b.columns[signed.class] = append(b.columns[signed.class], b.keep(words[:smallestSignature<<signed.class]))
+		words = words[smallestSignature<<signed.class:]
 	}
 }
 

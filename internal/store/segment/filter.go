@@ -23,9 +23,8 @@ const (
 
 // A Filter applies one plan to segments, each at most once. It is safe for concurrent use.
 type Filter struct {
-	plan func() *plan.Node
-	// storedPlan is set if plain text is matched too. It is the plan for segments of format 1.
-	storedPlan func() *plan.Node
+	plan, format1Plan func() *plan.Node
+	plain             bool // whether plain text is matched too
 
 	mu       sync.Mutex
 	selected map[*Segment]BlockSet
@@ -33,14 +32,21 @@ type Filter struct {
 
 // NewFilter returns a filter that calls makePlan if and when it meets a segment.
 func NewFilter(makePlan func() *plan.Node) *Filter {
-	return &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]BlockSet{}}
+	f := &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]BlockSet{}}
+	f.format1Plan = sync.OnceValue(func() *plan.Node {
+		if f.plain {
+			return plan.ForFormat1(plan.ForStoredText(f.plan(), plain.PieceMarkers))
+		}
+		return plan.ForFormat1(f.plan())
+	})
+	return f
 }
 
 // NewPlainFilter is NewFilter for a search in which a term may match a line as stored or its plain
 // text. For a line that was split, the candidate is the block of its first piece.
 func NewPlainFilter(makePlan func() *plan.Node) *Filter {
 	f := NewFilter(makePlan)
-	f.storedPlan = sync.OnceValue(func() *plan.Node { return plan.ForStoredText(f.plan(), plain.PieceMarkers) })
+	f.plain = true
 	return f
 }
 
@@ -52,14 +58,14 @@ func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 		return set, nil
 	}
 	makePlan := f.plan
-	if f.storedPlan != nil && s.version == 1 {
-		makePlan = f.storedPlan
+	if s.version == 1 {
+		makePlan = f.format1Plan
 	}
 	set, err := s.apply(makePlan())
 	if err != nil {
 		return allBlocks(s.blocks), err
 	}
-	if f.storedPlan != nil {
+	if f.plain {
 		for i, word := range s.unsigned {
 			set[i] |= word
 		}
@@ -79,7 +85,7 @@ func (s *Segment) apply(condition *plan.Node) (BlockSet, error) {
 		if len(m.columns) == 0 {
 			continue
 		}
-		e := evaluation{reader: r, at: m.at, rows: rows(class), stride: rowBytes(len(m.columns))}
+		e := evaluation{reader: r, at: m.at, rows: s.rows(class), stride: rowBytes(len(m.columns))}
 		live := allBlocks(len(m.columns))
 		e.narrow(live, condition)
 		if e.err != nil {

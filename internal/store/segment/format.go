@@ -14,11 +14,14 @@
 //
 //	content = header class[blocks] entry[entries] block[blocks] matrix*
 //	header  = "rrsg" version:u32 blocks:u32 entries:u32 weight:u64 span
-//	class   = u8                          the block's signature has 64<<class bits; see unsignedPlain
+//	class   = u8                          the block's signature has 192<<class bits; see unsignedPlain
 //	entry   = key[16] first:u32 count:u32 timeFormat:u32 kind:u32     sorted by key
 //	block   = offset:u64 length:u64 line:u64 lines:u32 hash:u64 span
-//	matrix  = row[64<<class]              for each class that has blocks, smallest first
+//	matrix  = row[192<<class]             for each class that has blocks, smallest first
 //	row     = a bit for each block of the class, in order, padded to a whole byte
+//
+// In format 1 a signature has 64<<class bits, holds only the stored text, and has other grams: see
+// scan.Format1GramBits.
 //
 // A span is a logs.Span. Every byte is checked each time it is read, and nothing is mapped, so a
 // file that is damaged or cut at any moment yields ErrCorrupt and never a wrong row.
@@ -38,14 +41,14 @@ var ErrCorrupt = errors.New("damaged index file")
 
 const (
 	magic = "rrsg"
-	// version is the format that is written. In format 1, signatures hold only the stored text.
+	// version is the format that is written.
 	version = 2
 
 	headerBytes = 24 + logs.SpanBytes
 	entryBytes  = 32
 	blockBytes  = 36 + logs.SpanBytes
 
-	// classes is the number of signature sizes, from one word to scan.SignatureWords.
+	// classes bounds the number of signature sizes, each of which is twice the one before.
 	classes = 11
 	// unsignedPlain, in a block's class byte, says that its signature lacks some of its plain text.
 	unsignedPlain = 0x80
@@ -125,4 +128,13 @@ func decodeEntry(b []byte) Entry {
 
 func rowBytes(columns int) int { return (columns + 7) / 8 }
 
-func rows(class int) int { return 64 << class }
+// smallestSignature is the number of words in a signature of class 0.
+const smallestSignature = 3
+
+// rows returns the number of bits in a signature of that class.
+func (s *Segment) rows(class int) int {
+	if s.version == 1 {
+		return 64 << class
+	}
+	return 64 * smallestSignature << class
+}

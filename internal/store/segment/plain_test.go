@@ -2,7 +2,6 @@ package segment
 
 import (
 	"bytes"
-	"context"
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
@@ -28,17 +27,22 @@ func formats(t *testing.T, texts ...string) []*Segment {
 
 // encodeFormat1 signs only the stored text, as the release that wrote format 1 did.
 func encodeFormat1(texts ...string) []byte {
-	var builder Builder
-	for _, text := range texts {
-		var signature scan.Signature
-		signature.Add(plan.FoldText([]byte(text)))
-		builder.Add(&Signed{blocks: []signedBlock{{class: classes - 1}}, words: signature[:]}, &Progress{})
+	content := le.AppendUint32(le.AppendUint32([]byte(magic), 1), uint32(len(texts)))
+	content = append(content, make([]byte, headerBytes-len(content))...)
+	content = append(content, bytes.Repeat([]byte{10}, len(texts))...)
+	content = append(content, make([]byte, blockBytes*len(texts))...)
+	stride := rowBytes(len(texts))
+	matrix := make([]byte, 64<<10*stride)
+	for i, text := range texts {
+		long, short := scan.Format1GramBits(plan.FoldText([]byte(text)))
+		for _, bit := range append(long, short...) {
+			matrix[int(bit)*stride+i/8] |= 1 << (i % 8)
+		}
 	}
-	var buffer bytes.Buffer
-	file := must.Get(&buffer, builder.Flush(context.Background(), &buffer, testID, 0)).Bytes()
-	le.PutUint32(file[len(magic):], 1)
-	le.PutUint32(file[payloadBytes:], pageCheck(file[:payloadBytes], testID, 0))
-	return file
+	var file bytes.Buffer
+	pages := newPageWriter(&file, testID)
+	pages.write(append(content, matrix...))
+	return must.Get(&file, pages.close()).Bytes()
 }
 
 func plainFilter(term string) *Filter {
@@ -76,7 +80,7 @@ func TestPlainFilterPrunesAllButSplitLines(t *testing.T) {
 		stamp + " stdout P req=16a1c3\n",
 		`{"log":"req=16a1","stream":"stderr","time":"` + stamp + "\"}\n",
 		"req=\x1b[1m16a1c3cf\x1b[0m-c5cc-4051-a3b1-b544385828ca\n",
-		stamp + " stdout F req=77a1c3cf-c5cc-4051-a3b1-b544385828cb\n",
+		stamp + " stdout F req=9be04d27-81f6-4a93-b07e-3c5d1f62e840\n",
 		`{"msg":"\u003cinit\u003e"}` + "\n",
 	}
 	const id = "16a1c3cf-c5cc-4051-a3b1-b544385828ca"
@@ -84,7 +88,7 @@ func TestPlainFilterPrunesAllButSplitLines(t *testing.T) {
 		if got := must.Get(plainFilter(id).Candidates(s)); got[0] != 0b111 {
 			t.Errorf("format %d: the candidates are %05b", s.version, got[0])
 		}
-		if got := must.Get(leaf(id).Candidates(s)); got[0]&0b11 != 0 {
+		if got := must.Get(NewFilter(plainFilter(id).plan).Candidates(s)); got[0]&0b11 != 0 {
 			t.Errorf("format %d: a search of the stored text has the candidates %05b", s.version, got[0])
 		}
 	}

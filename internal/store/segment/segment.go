@@ -90,7 +90,7 @@ func (s *Segment) readTables() error {
 	}
 	for class := range s.matrices {
 		s.matrices[class].at = at
-		at += int64(rows(class)) * int64(rowBytes(len(s.matrices[class].columns)))
+		at += int64(s.rows(class)) * int64(rowBytes(len(s.matrices[class].columns)))
 	}
 	if fileSize(at) != s.size {
 		return s.corrupt("its size is wrong")

@@ -51,19 +51,22 @@ func leaf(text string) *Filter {
 
 func TestTinySegmentByteByByte(t *testing.T) {
 	noSpan := strings.Repeat("00", logs.SpanBytes)
-	matrix := make([]byte, 64)
-	for _, bit := range []int{13, 22} { // "abc" and "bc\n"
+	matrix := make([]byte, 192)
+	for _, bit := range []int{11, 27} { // "abc"; "bc\n" is not in a word
 		matrix[bit] = 1
 	}
 	content := must.Get(hex.DecodeString(strings.ReplaceAll(strings.Join([]string{
 		"72727367 02000000 01000000 01000000 0408000000000000", noSpan, // "rrsg", version, blocks, entries, weight
-		"00", // the block's class: 64 bits
+		"00", // the block's class: 192 bits
 		"0000000000000000 0100000000000000 00000000 01000000 00000000 01000000", // key, first, count, time format, kind
 		"0000000000000000 0400000000000000 0100000000000000 01000000",           // offset, length, line, lines
 		hex.EncodeToString(le.AppendUint64(nil, xxh3.HashString("abc\n"))), noSpan,
 		hex.EncodeToString(matrix),
 	}, ""), " ", "")))
-	if got, want := encode("abc\n"), le.AppendUint32(content, uint32(xxh3.Hash(content))^testID); !bytes.Equal(got, want) {
+	first, second := content[:payloadBytes:payloadBytes], content[payloadBytes:]
+	want := le.AppendUint32(first, uint32(xxh3.Hash(first))^testID)
+	want = le.AppendUint32(append(want, second...), uint32(xxh3.Hash(second))^(testID+1))
+	if got := encode("abc\n"); !bytes.Equal(got, want) {
 		t.Errorf("got\n%x\nwant\n%x", got, want)
 	}
 }
@@ -71,7 +74,7 @@ func TestTinySegmentByteByByte(t *testing.T) {
 func TestCandidatesEqualThoseOfThePlainSignatures(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	var texts []string
-	for range 300 {
+	for range 1300 { // some sizes then have more columns than are transposed at once
 		text := oracle.RandomText(rng)
 		texts = append(texts, string(text[:len(text)>>rng.IntN(3)])+"\n")
 	}

@@ -20,9 +20,9 @@ import (
 )
 
 // maxFillPercent is how full halving may leave a signature. A gram that is absent passes with
-// about that probability. It keeps a dense log at full size, an eighth of its text, and shrinks
+// about that probability. It keeps a dense log at full size, a tenth of its text, and shrinks
 // source code to a twelfth.
-const maxFillPercent = 44
+const maxFillPercent = 52
 
 // A Signed is a list of blocks with their signatures, made on any core and then given to a Builder.
 type Signed struct {
@@ -132,7 +132,7 @@ func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Form
 		}
 	}
 	words := shrink(s.scratch[:])
-	signed.class = bits.TrailingZeros(uint(len(words)))
+	signed.class = bits.TrailingZeros(uint(len(words) / smallestSignature))
 	s.blocks, s.words = append(s.blocks, signed), append(s.words, words...)
 	clear(s.scratch[:])
 	s.flags = 0
@@ -141,7 +141,7 @@ func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Form
 // shrink lays a signature's halves over each other for as long as it stays sparse enough.
 // Bit b of the full signature is then bit b modulo the new size.
 func shrink(words []uint64) []uint64 {
-	for len(words) > 1 {
+	for len(words) > smallestSignature {
 		low, high := words[:len(words)/2], words[len(words)/2:]
 		set := 0
 		for i := range low {

@@ -11,7 +11,10 @@ import (
 // bandWords is how much of each signature one task transposes: a cache line, which makes 512 rows.
 const bandWords = 8
 
-type band struct{ rows []byte }
+type band struct {
+	rows  []byte
+	tiles [bandWords][8][64]uint64 // by word of the signature, and then by column
+}
 
 var bands = sync.Pool{New: func() any { return new(band) }}
 
@@ -29,7 +32,7 @@ func writeMatrix(ctx context.Context, pages *pageWriter, columns [][]uint64, wor
 		},
 		Work: func(_ context.Context, first int) *band {
 			b := bands.Get().(*band)
-			b.fill(columns, first, min(bandWords, words))
+			b.fill(columns, first, min(bandWords, words-first))
 			return b
 		},
 		Deliver: func(b *band) bool {
@@ -44,27 +47,33 @@ func writeMatrix(ctx context.Context, pages *pageWriter, columns [][]uint64, wor
 func (b *band) fill(columns [][]uint64, first, words int) {
 	stride := rowBytes(len(columns))
 	b.rows = slices.Grow(b.rows[:0], 64*words*stride)[:64*words*stride]
-	for at := 0; at < len(columns); at += 64 {
-		var tiles [bandWords][64]uint64
-		for c, column := range columns[at:min(at+64, len(columns))] {
+	// A group of columns gives each row one whole cache line.
+	for at := 0; at < len(columns); at += 64 * len(b.tiles[0]) {
+		group := columns[at:min(at+64*len(b.tiles[0]), len(columns))]
+		for c, column := range group {
 			for w, word := range column[first : first+words] {
-				tiles[w][c] = word
+				b.tiles[w][c/64][c%64] = word
 			}
 		}
-		width := min(8, stride-at/8)
 		for w := range words {
-			transpose(&tiles[w])
-			out := b.rows[64*w*stride+at/8:]
-			for r, word := range &tiles[w] {
-				if width == 8 {
-					le.PutUint64(out[r*stride:], word)
-					continue
-				}
-				for i := range width {
-					out[r*stride+i] = byte(word >> (8 * i))
-				}
-			}
+			writeTiles(b.rows[64*w*stride+at/8:], stride, &b.tiles[w], len(group))
 		}
+	}
+}
+
+// writeTiles turns one word of each of that many columns into its 64 rows.
+func writeTiles(out []byte, stride int, tiles *[8][64]uint64, columns int) {
+	used := (columns + 63) / 64
+	clear(tiles[used-1][columns-(used-1)*64:])
+	for i := range used {
+		transpose(&tiles[i])
+	}
+	var row [8 * len(tiles)]byte
+	for r := range 64 {
+		for i := range tiles {
+			le.PutUint64(row[8*i:], tiles[i][r])
+		}
+		copy(out[r*stride:], row[:rowBytes(columns)])
 	}
 }
 
