@@ -64,11 +64,21 @@ func NewBuffer() *Buffer {
 	if b, ok := buffers.Get().(*Buffer); ok && len(b.Bytes) == size {
 		return b
 	}
-	return &Buffer{make([]byte, size)}
+	return &Buffer{make([]byte, size, size+cacheLine)}
 }
 
 // Release gives the buffer back. The Body of a chunk read into it must not be used any more.
 func (b *Buffer) Release() { buffers.Put(b) }
+
+const cacheLine = 64
+
+// alignedWith returns the empty buffer, at the same place in a cache line as offset has in its file.
+// On AMD's Zen 3 and 4 the kernel copies four times more slowly to a place that lies a few bytes
+// further into its page than the source does, which is just what reading from From-1 would ask for.
+func (b *Buffer) alignedWith(offset int64) []byte {
+	skew := min(int(offset%cacheLine), cap(b.Bytes)-len(b.Bytes))
+	return b.Bytes[skew : skew : skew+len(b.Bytes)]
+}
 
 // firstReach is how far past a range the first read goes in the hope of ending its last line.
 const firstReach = 1 << 10
@@ -98,7 +108,7 @@ func (b *Buffer) Read(ctx context.Context, text io.ReaderAt, r Range) (Chunk, er
 		base-- // the byte before tells whether a line starts at From
 	}
 	last := int(r.To-base) - 1 // the line that holds this byte is the range's last
-	data, atEnd, err := extend(text, base, b.Bytes[:0], last+firstReach)
+	data, atEnd, err := extend(text, base, b.alignedWith(base), last+firstReach)
 	if err != nil {
 		return Chunk{}, err
 	}
