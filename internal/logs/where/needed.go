@@ -1,0 +1,86 @@
+package where
+
+import (
+	"fmt"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+// A condition can be ruled out without reading fields only by text that every entry which meets it
+// must hold. That is a run of ASCII letters and digits from the value of = or from a literal part
+// of ~. Other characters have too many spellings ("/" may be stored as \/ or \u002f), and
+// comparisons, negations and the fields that are computed need no text at all.
+
+const (
+	// Shorter runs occur in nearly every entry, and looking for them would only add work.
+	leastRun = 3
+	mostRuns = 2 // of one condition
+)
+
+// Needed returns regular expressions, to be matched in any case, each of which matches the stored
+// or the plain text of every entry that the Filter admits.
+func (f *Filter) Needed() []string {
+	var needed []string
+	for i := range f.Conditions {
+		runs := f.Conditions[i].neededRuns()
+		slices.SortStableFunc(runs, func(a, b string) int { return len(b) - len(a) })
+		for _, run := range runs[:min(len(runs), mostRuns)] {
+			needed = append(needed, run+"|"+escapesOf(run))
+		}
+	}
+	slices.SortStableFunc(needed, func(a, b string) int { return strings.IndexByte(b, '|') - strings.IndexByte(a, '|') })
+	return needed
+}
+
+func (c *Condition) neededRuns() (runs []string) {
+	var literals []string
+	switch {
+	case isComputed(c.Name):
+	case c.Operator == Equal:
+		literals = []string{c.Value}
+	case c.Operator == Match:
+		tree, _ := syntax.Parse(c.Value, syntax.Perl) // it has been compiled
+		literals = appendLiterals(nil, tree)
+	}
+	for _, literal := range literals {
+		for run := range strings.FieldsFuncSeq(literal, func(r rune) bool {
+			return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+		}) {
+			if len(run) >= leastRun {
+				runs = append(runs, run[:min(len(run), 64)])
+			}
+		}
+	}
+	return runs
+}
+
+// appendLiterals appends texts that every match of the tree holds.
+func appendLiterals(literals []string, tree *syntax.Regexp) []string {
+	switch {
+	case tree.Op == syntax.OpLiteral:
+		return append(literals, string(tree.Rune))
+	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpCapture, tree.Op == syntax.OpPlus, tree.Op == syntax.OpRepeat && tree.Min > 0:
+		for _, sub := range tree.Sub {
+			literals = appendLiterals(literals, sub)
+		}
+	}
+	return literals
+}
+
+// escapesOf matches a JSON escape of any character of the run, in any case. A field's value has
+// those decoded, while plain text leaves them in place.
+func escapesOf(run string) string {
+	var codes []string
+	for _, c := range strings.ToLower(run) + strings.ToUpper(run) {
+		codes = append(codes, fmt.Sprintf("%04x", c))
+		switch c {
+		case 'k':
+			codes = append(codes, "212a") // the Kelvin sign
+		case 's':
+			codes = append(codes, "017f") // the long s
+		}
+	}
+	slices.Sort(codes)
+	return `\\u(?:` + strings.Join(slices.Compact(codes), "|") + ")"
+}
