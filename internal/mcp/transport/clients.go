@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -76,6 +77,20 @@ func (n Naming) spell(text, client string) string {
 
 func underscored(text string) string { return strings.ReplaceAll(text, "rr.", "rr_") }
 
+// firstTools are those of the first release, in the order in which it listed them.
+var firstTools = []string{
+	"read", "rr.follow", "rr.index", "rr.make_cursor", "rr.read_bytes", "rr.read_lines", "rr.read_next", "rr.read_tail",
+	"rr.search", "rr.search_then_page", "rr.stat", "rr.summarize",
+}
+
+// listRank puts newer tools last, so that the released ones keep their places in the list.
+func listRank(name string) int {
+	if slices.Contains(firstTools, name) {
+		return 0
+	}
+	return 1
+}
+
 // spellingHooks make mcp-go list and accept the tools under the names that each client needs.
 func (s *Server) spellingHooks() *server.Hooks {
 	hooks := new(server.Hooks)
@@ -86,6 +101,7 @@ func (s *Server) spellingHooks() *server.Hooks {
 	})
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 		client := clientName(ctx)
+		slices.SortStableFunc(result.Tools, func(a, b mcp.Tool) int { return listRank(a.Name) - listRank(b.Name) })
 		for i := range result.Tools {
 			tool := &result.Tools[i]
 			tool.Name, tool.Description = s.naming.spell(tool.Name, client), s.naming.spell(tool.Description, client)
