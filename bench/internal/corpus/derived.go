@@ -65,3 +65,10 @@ func (l *Log) WriteUTF16(path string, size int64) error {
 		})
 	})
 }
+
+// WriteHead saves about size bytes from the start of the log at path.
+func (l *Log) WriteHead(path string, size int64) error {
+	return create(path, func(w io.Writer) error {
+		return l.read(func(r *bufio.Reader) error { return copyLines(w, r, size) })
+	})
+}

@@ -7,6 +7,7 @@ type Args struct {
 	Regex         bool   `json:"regex,omitempty"`
 	CaseSensitive bool   `json:"case_sensitive,omitempty"`
 	Mode          string `json:"mode,omitempty"`
+	Order         string `json:"order,omitempty"`
 	Reverse       bool   `json:"reverse,omitempty"`
 	Since         string `json:"since,omitempty"`
 	Until         string `json:"until,omitempty"`

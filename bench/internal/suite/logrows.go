@@ -54,6 +54,8 @@ var logRows = []entry[*logLab]{
 	{"regexp-hard", "Regexp with no literal, count", phrase(count, true, func(corpus.Phrases) string { return corpus.HardRegexp })},
 	{"newest", "Newest 30 hits", literal(lastPage, func(p corpus.Phrases) string { return p.Occasional })},
 	{"search-walk", "Every page of a search", literal(allLines, func(p corpus.Phrases) string { return p.Occasional })},
+	{"time-walk", "Every page in time order, over small files", (*logLab).timeWalkRace},
+	{"untimed-walk", "Every page of a time range, in one long entry", (*logLab).untimedWalkRace},
 	{"minute", "One minute's lines, count", (*logLab).minuteRace},
 	{"summary", "Summary of the whole log", (*logLab).summaryRace},
 	{"deep-lines", "100 lines deep in the log", (*logLab).deepLinesRace},
