@@ -20,3 +20,6 @@ const (
 	ArchiveMembers = 100_000
 	ArchiveDepth   = 2
 )
+
+// MultilineBytes is the longest span of a multiline match, from the start of its first line.
+const MultilineBytes = 2 << 20
