@@ -60,7 +60,9 @@ func (e *Engine) Search(ctx context.Context, req Request) (*Result, error) {
 // it returns false. Its calls do not overlap, but may come from any goroutine. A stream has no
 // pages, so it takes no Cursor, Mode, Order, Reverse or Records, and no limit but MaxPerFile.
 func (e *Engine) Stream(ctx context.Context, req Request, emit func(Line) bool) (*Report, error) {
-	report, err := e.engine.Stream(ctx, req.internal(), func(line api.Line) bool { return emit(Line(line)) })
+	report, err := e.engine.Stream(ctx, req.internal(), func(l api.Line) bool {
+		return emit(Line{Path: l.Path, Number: l.Number, Offset: l.Offset, Text: l.Text, Context: l.Context, Partial: l.Partial})
+	})
 	if err != nil {
 		return nil, err
 	}

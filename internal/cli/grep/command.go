@@ -38,7 +38,11 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe then shows as a failed write, and ends the run quietly
 	info, err := os.Stdin.Stat()
 	piped := err == nil && info.Mode()&(os.ModeDevice|os.ModeDir) == 0
-	return execute(context.Background(), os.Args[1:], streams{os.Stdin, piped, terminal.Open(os.Stdout), terminal.Open(os.Stderr)})
+	args := os.Args[1:]
+	if startedAsRipgrep(os.Args[0]) {
+		args = append([]string{"--rg"}, args...)
+	}
+	return execute(context.Background(), args, streams{os.Stdin, piped, terminal.Open(os.Stdout), terminal.Open(os.Stderr)})
 }
 
 func execute(ctx context.Context, args []string, std streams) int {
@@ -67,6 +71,14 @@ The exit status is 0 if a line was selected, 1 if none was, and 2 after an error
 		},
 	}
 	o.declare(command)
+	if hasFlag(args, "--rg") {
+		command.SetVersionTemplate(ripgrepVersion + " (imitated by " + name + " {{.Version}})\n")
+		configured, err := withRipgrepConfig(args)
+		if err != nil {
+			std.err.Complain(name, "%v", err)
+		}
+		args = configured
+	}
 	if !terminal.Execute(command, args, std.out, std.err, "see "+name+" --help, or put -e before a pattern that starts with a dash") {
 		return exitTrouble
 	}

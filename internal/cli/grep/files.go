@@ -60,7 +60,7 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		return err
 	}
 	request, answer := r.request, r.countFiles
-	request.Path = t.name()
+	request.Path, request.Ripgrep = t.name(), rulesFor(*request.Ripgrep, t)
 	if t.isStream() {
 		request.Pipe = &api.Pipe{Reader: r.std.in, Waiting: func() bool {
 			r.out.Flush()
@@ -75,14 +75,21 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		defer file.Close()
 		request.Pipe.Reader = file
 	}
-	if r.mode == modeFileList {
+	switch note, hidden := r.hidesLines(t); {
+	case r.mode == modeFileList:
 		answer = r.listFiles
-	} else if r.wantsLines() {
+	case hidden:
+		answer = func(ctx context.Context, request api.Request, _ speller) (*api.Report, error) {
+			return r.files.engine.Stream(ctx, request, func(api.Line) bool { return r.showBinaryMatch(t, note) })
+		}
+	case r.wantsLines():
 		answer = r.streamFiles
-	} else if r.mode == modeSummary {
+	case r.mode == modeSummary:
 		answer = r.summarizeFiles
+	case r.mode == modeFilesWithout || r.mode == modeCount && r.includeZero:
+		answer = r.countEveryFile
 	}
-	report, err := answer(ctx, request, t.speller())
+	report, err := answer(ctx, request, r.withPathSeparator(t.speller()))
 	if err == nil {
 		r.account(t, *report)
 	}
@@ -114,21 +121,20 @@ func (r *runner) countFiles(ctx context.Context, request api.Request, spell spel
 	return &result.Report, nil
 }
 
+func (r *runner) selectedFiles(ctx context.Context, request api.Request) (*api.FileList, error) {
+	if request.Pipe != nil {
+		return &api.FileList{Files: []api.ListedFile{{Path: request.Path}}, Report: api.Report{Complete: true}}, nil
+	}
+	return r.files.engine.Files(ctx, api.FilesRequest{Request: request, MaxFiles: noLimit})
+}
+
 func (r *runner) listFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
-	list := &api.FileList{Files: []api.ListedFile{{Path: request.Path}}, Report: api.Report{Complete: true}}
-	if request.Pipe == nil {
-		var err error
-		list, err = r.files.engine.Files(ctx, api.FilesRequest{Request: request, MaxFiles: noLimit})
-		if err != nil {
-			return nil, err
-		}
+	list, err := r.selectedFiles(ctx, request)
+	if err != nil {
+		return nil, err
 	}
 	for _, file := range list.Files {
-		if r.quiet {
-			r.totals.MatchedLines++
-		} else {
-			r.showCount(spell(file.Path), 1)
-		}
+		r.showCount(spell(file.Path), 1)
 	}
 	return &list.Report, nil
 }

@@ -4,27 +4,29 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rapidread/rapidread/internal/code/filetype"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	"github.com/rapidread/rapidread/internal/files/fileset"
 )
 
-func listTypes(w io.Writer) error {
-	var table filetype.Table
+func (o *options) listTypes(w io.Writer) error {
+	table, err := o.typeTable()
+	if err != nil {
+		return err
+	}
 	var list strings.Builder
 	for _, name := range table.Names() {
 		globs, _ := table.Globs(name) // the name is the table's own
 		list.WriteString(name + ": " + strings.Join(globs, ", ") + "\n")
 	}
-	_, err := io.WriteString(w, list.String())
+	_, err = io.WriteString(w, list.String())
 	return err
 }
 
 // chooseFiles sets the fields of a request that choose among a directory's files.
-func (o *options) chooseFiles(request *api.Request) {
+func (o *options) chooseFiles(request *api.Request) (err error) {
 	for _, pattern := range o.globs {
 		negated, ok := strings.CutPrefix(pattern, "!")
 		switch {
+		case o.usesRipgrepGlobs():
 		case !ok:
 			request.Patterns = append(request.Patterns, pattern)
 		case negated == "" || strings.HasSuffix(negated, "/") || strings.HasPrefix(negated, "*."):
@@ -34,5 +36,10 @@ func (o *options) chooseFiles(request *api.Request) {
 		}
 	}
 	request.Types, request.NotTypes, request.FollowLinks = o.types, o.typesNot, o.followLinks
-	request.Ripgrep = &fileset.Ripgrep{EveryLink: o.followLinks}
+	request.Binary = o.binaryRule()
+	request.TypeTable, err = o.typeTable()
+	if err == nil {
+		request.Ripgrep, err = o.fileRules()
+	}
+	return err
 }

@@ -63,7 +63,7 @@ func (r *runner) account(t target, report api.Report) {
 		}
 	}
 	// Globs that select nothing matter only if they do so in every path.
-	if report.Notice != "" && (report.Stats.FilesSelected > 0 || report.Unselected == 0) {
+	if report.Notice != "" && (!r.asRipgrep || !report.Complete) && (report.Stats.FilesSelected > 0 || report.Unselected == 0) {
 		r.warn("%s: %s", t.name(), report.Notice)
 	}
 	if !report.Complete {
@@ -92,6 +92,7 @@ func (r *runner) explainNoMatch() {
 	}
 	switch totals := r.totals; {
 	case totals.MatchedLines > 0 || !totals.Complete:
+	case r.asRipgrep && (r.pathsGiven || r.mode == modeFileList) || r.maxDepth == 0: // ripgrep complains of no other empty selection
 	case totals.FilesSelected == 0 && r.unselected > 0:
 		r.fail("no file was searched: --glob or --type left out %s; check the glob", terminal.Count(r.unselected, "file"))
 	case totals.FilesSelected == 0 && len(totals.Skipped) > 0:

@@ -41,6 +41,8 @@ type options struct {
 	maxPatterns uint
 	// none is set by --max-count 0.
 	none bool
+
+	ripgrepOptions
 }
 
 type casing uint8
@@ -61,6 +63,7 @@ const (
 	modeSummary
 	modeTypeList
 	modeFileList
+	modeFilesWithout
 )
 
 // A choice is a setting whose default depends on where the output goes.
@@ -90,12 +93,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	o.declareSelection(flags)
 	o.declareFiles(flags)
 	o.declareOutput(flags)
-
-	// What these ask of ripgrep or grep is always so here.
-	for _, always := range [][2]string{{"hidden", "."}, {"search-zip", "z"}, {"crlf"}, {"no-config"}, {"recursive", "R"}} {
-		flags.BoolP(always[0], always[1], false, "")
-		flags.Lookup(always[0]).Hidden = true
-	}
+	o.declareRipgrep(flags)
 
 	terminal.Suggest(cmd, "color", "auto", "always", "never")
 	terminal.Suggest(cmd, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1252", "gb18030", "shift_jis")
@@ -127,7 +125,7 @@ func (o *options) declareFiles(f *pflag.FlagSet) {
 	f.StringArrayVarP(&o.typesNot, "type-not", "T", nil, "leave out files of `TYPE`")
 	declareSwitch(f, "files", "", "list the files that would be searched; every argument is then a PATH", func() { o.mode = modeFileList })
 	declareSwitch(f, "type-list", "", "list the file types", func() { o.mode = modeTypeList })
-	f.BoolVarP(&o.noIgnore, "no-ignore", "u", false, "also search what .gitignore and .ignore hide")
+	f.BoolVar(&o.noIgnore, "no-ignore", false, "also search what .gitignore and .ignore hide; -u for short")
 	f.BoolVarP(&o.followLinks, "follow", "L", false, "follow symbolic links")
 	f.StringVarP(&o.encoding, "encoding", "E", "", "read text as `NAME` (default: guessed for each file)")
 	f.BoolVar(&o.noIndex, "no-index", false, "scan everything, even where there is an index")
@@ -184,6 +182,7 @@ func (o *options) settle(flags *pflag.FlagSet) {
 	if o.mode == modeCountMatches && o.invert {
 		o.mode = modeCount
 	}
+	o.settleRipgrep()
 	if o.vimgrep {
 		o.column, o.heading = true, no
 	}

@@ -87,6 +87,10 @@ func (o *options) spec(patterns []string) (match.Spec, error) {
 	const nothing = `[^\s\S]`
 	spec := match.Spec{Terms: patterns, Regex: !o.fixed, WholeWord: o.word && !o.line}
 	spec.CaseSensitive = o.casing == caseSensitive || o.casing == caseSmart && slices.ContainsFunc(patterns, o.hasCapital)
+	if o.asRipgrep && !o.fixed {
+		patterns = mapEach(patterns, func(p string) string { return fromRipgrepSyntax(p, o.asciiOnly) })
+		spec.Terms = patterns
+	}
 	switch {
 	case len(patterns) == 0: // -f with an empty file
 		spec.Terms, spec.Regex = []string{nothing}, true

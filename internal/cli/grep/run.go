@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/cli/grep/output"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
 	"github.com/rapidread/rapidread/internal/engine/api"
@@ -31,17 +33,19 @@ type runner struct {
 	pattern *match.Pattern // finds the matches within a line
 	files   fileSearcher
 
-	totals     output.Totals
-	unselected int64 // files that globs left out
-	printing   bool  // the printer is between Begin and End
-	summaries  int
-	doubtful   string // a pattern that may be a mistyped path
+	totals                 output.Totals
+	unselected             int64 // files that globs left out
+	pathsGiven, showsPaths bool
+	printing               bool       // the printer is between Begin and End
+	held                   []heldFile // see showFile
+	summaries              int
+	doubtful               string // a pattern that may be a mistyped path
 }
 
 // run searches each path in turn. An error is one that no path could get past.
 func run(ctx context.Context, o *options, args []string, std streams) (status int, err error) {
 	if o.mode == modeTypeList {
-		return exitMatch, listTypes(std.out)
+		return exitMatch, o.listTypes(std.out)
 	}
 	began := time.Now()
 	r := &runner{options: o, std: std, out: output.NewBuffer(std.out, std.out.Interactive || o.lineBuffered)}
@@ -60,11 +64,16 @@ func run(ctx context.Context, o *options, args []string, std streams) (status in
 	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
 		r.doubtful = patterns[0]
 	}
+	r.pathsGiven = len(paths) > 0
 	r.choosePrinter(targets)
 	defer r.files.close()
-	for i := 0; i < len(targets) && !r.finished(); i++ {
-		r.search(ctx, targets[i])
+	if o.maxDepth == 0 {
+		targets = slices.DeleteFunc(targets, target.isDir)
 	}
+	if o.threads > 0 && o.threads < uint(runtime.GOMAXPROCS(0)) {
+		runtime.GOMAXPROCS(int(o.threads))
+	}
+	r.searchAll(ctx, targets)
 	r.totals.Elapsed, r.totals.Index = time.Since(began), cmp.Or(r.totals.Index, "none")
 	return r.finish()
 }
@@ -85,11 +94,16 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 	if r.mode == modeLines && !r.quiet {
 		r.request.ContextBefore, r.request.ContextAfter = int(r.before), int(r.after)
 	}
-	if r.mode == modeFiles && !r.stats || r.quiet {
+	if r.mode == modeFiles && !r.stats || r.mode == modeFilesWithout || r.quiet {
 		r.request.MaxPerFile = 1
 	}
-	r.chooseFiles(&r.request)
+	if err := r.chooseFiles(&r.request); err != nil {
+		return err
+	}
 	query, err := pipeline.Compile(r.request, now)
+	if r.pcre && fault.HintOf(err) == fault.Regex {
+		return fmt.Errorf("--pcre2 is accepted only for a pattern that needs no PCRE: %w", err)
+	}
 	r.pattern = query.Pattern
 	return err
 }
@@ -111,27 +125,27 @@ func (r *runner) choosePrinter(targets []target) {
 	}
 	screen := r.std.out.Interactive
 	paths := r.paths.or(len(targets) > 1 || targets[0].isDir() || r.vimgrep)
+	r.showsPaths = paths
 	r.printer = output.Text(r.out, output.Layout{
 		Paths: paths, Heading: r.heading.or(screen), Null: r.null,
-		Numbers: r.numbers.or(paths || r.column || screen && targets[0].path != stdinArgument),
+		Numbers: r.numbers.or(paths && !r.asRipgrep || r.column || screen && targets[0].path != stdinArgument),
 		Columns: r.column, Offsets: r.offsets, Separators: r.request.ContextBefore+r.request.ContextAfter > 0,
 		EachMatch: (r.onlyMatching || r.vimgrep) && find != nil, OnlyMatching: r.onlyMatching, MaxColumns: int(r.maxColumns),
-		Counts: r.mode != modeFiles && r.mode != modeFileList, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
+		Counts: r.mode == modeCount || r.mode == modeCountMatches, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
 		Color: r.useColor(), Escape: screen,
+		Omit: r.asRipgrep, Preview: r.preview, Trim: r.trim, Replace: r.replacer(), Marks: r.marks(),
 	}, find)
 }
 
 // finished reports whether further searching could change nothing.
 func (r *runner) finished() bool { return r.out.Err() != nil || r.quiet && r.totals.MatchedLines > 0 }
 
-func (r *runner) search(ctx context.Context, t target) {
-	if err := r.searchTarget(ctx, t); err != nil {
-		r.fail("%s", naming(t.name(), err))
-	}
-}
-
 // showLine prints a line of the file that the last call of begin named.
 func (r *runner) showLine(line api.Line) (more bool) {
+	line.CRLF = line.CRLF && r.asRipgrep
+	if line.Context && r.asRipgrep && r.maxCount > 0 && len(r.request.Terms) > 0 {
+		line.Context = len(r.pattern.Spans(line.Text)) == 0 // ripgrep shows a match as one even past the limit
+	}
 	if !line.Context && (!line.Partial || r.quiet) {
 		r.totals.MatchedLines++
 	}
@@ -144,7 +158,8 @@ func (r *runner) showLine(line api.Line) (more bool) {
 func (r *runner) begin(path string) {
 	r.end()
 	r.totals.FilesMatched++
-	if r.printing = !r.quiet; r.printing {
+	r.printing = !r.quiet
+	if r.printing {
 		r.printer.Begin(path)
 	}
 }
@@ -158,14 +173,16 @@ func (r *runner) end() {
 
 // wantsLines reports whether the selected lines themselves are needed, rather than their number.
 func (r *runner) wantsLines() bool {
-	return r.mode == modeLines || r.mode == modeCountMatches || r.quiet
+	return r.mode == modeLines || r.mode == modeCountMatches || r.quiet && r.mode != modeFilesWithout
 }
 
 func (r *runner) showCount(path string, count int64) {
 	if count > 0 {
 		r.totals.MatchedLines += count
 		r.totals.FilesMatched++
-		r.printer.File(path, count)
+	}
+	if count > 0 && !r.quiet {
+		r.showFile(path, count)
 	}
 }
 

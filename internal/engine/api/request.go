@@ -58,6 +58,8 @@ type Request struct {
 	// nil. A cursor carries neither.
 	Ripgrep   *fileset.Ripgrep
 	TypeTable *filetype.Table
+	// Binary is rr-grep's too.
+	Binary BinaryRule
 
 	Mode    Mode
 	Order   Order

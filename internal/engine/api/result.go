@@ -102,4 +102,5 @@ type Line struct {
 	Context bool
 	// Partial says that the rest of a very long line follows in further calls.
 	Partial bool
+	CRLF    bool // the line ended in \r\n
 }

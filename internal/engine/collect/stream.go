@@ -123,7 +123,7 @@ func (s *stream) sendNext(count int64) error {
 // send gives emit a line, in several parts if it is too long to be in memory.
 func (s *stream) send(line lines.Line, isContext bool) error {
 	s.sent = lines.Position{Offset: line.Next, Number: line.Number + 1}
-	out := api.Line{Path: s.file.Path(), Number: line.Number, Offset: line.Start, Text: line.Text, Context: isContext}
+	out := api.Line{Path: s.file.Path(), Number: line.Number, Offset: line.Start, Text: line.Text, Context: isContext, CRLF: line.Next-line.End == 2}
 	if !line.Clipped() {
 		s.refused = s.refused || !s.emit(out)
 		return nil

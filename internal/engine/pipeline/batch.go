@@ -105,7 +105,7 @@ func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, o *out
 	}
 	defer f.close()
 	switch {
-	case !f.moved && f.Text.Binary() && w.tree.skipsBinary(dir, e.Name):
+	case !f.moved && f.skippedAsBinary():
 		o.binary = true
 	// A small compressed file may hold a long text, and have an index of its own.
 	case f.moved || f.Text.Sequential() || f.Text.Copied() || f.Text.Damage() != nil:
@@ -154,7 +154,7 @@ func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 	if _, inMemory := f.Text.Bytes(); f.fileIndex == nil && !inMemory && settings.caches.Index != nil {
 		f.fileIndex = settings.caches.Index.FileIndex(settings.ctx, f.Text)
 	}
-	if f.Text.Binary() && w.tree.skipsBinary(f.dir, f.name) {
+	if f.skippedAsBinary() {
 		w.tree.skip(api.SkipBinary, f.dir, f.name)
 	} else {
 		err = f.readTimes()

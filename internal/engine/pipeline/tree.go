@@ -82,9 +82,6 @@ func (t *treeScope) returnOpener(o *fileset.Opener) {
 
 func (t *treeScope) display(rel string) string { return t.files.Display(rel) }
 
-// skipsBinary reports whether a file is left out if it is binary. One that was named is not.
-func (t *treeScope) skipsBinary(dir, name string) bool { return !t.files.Named(path.Join(dir, name)) }
-
 func (t *treeScope) skip(reason api.Reason, dir, name string) {
 	t.report.skip(reason, func() string { return t.display(path.Join(dir, name)) })
 }

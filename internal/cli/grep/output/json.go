@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -32,7 +33,7 @@ func JSON(out *Buffer, find Finder) Printer {
 }
 
 func (j *jsonLines) Begin(path string) {
-	j.path, j.lines, j.matches = appendData(j.path[:0], []byte(path), false), 0, 0
+	j.path, j.lines, j.matches = appendData(j.path[:0], []byte(path), ""), 0, 0
 	j.addf(`{"type":"begin","data":{"path":%s}}`, j.path)
 }
 
@@ -46,14 +47,14 @@ func (j *jsonLines) show(p piece) {
 		b = append(b, `{"type":"match","data":{"path":`...)
 	}
 	b = append(append(b, j.path...), `,"lines":`...)
-	b = append(appendData(b, p.Text, !p.Partial), `,"line_number":`...)
+	b = append(appendData(b, p.Text, p.lineBreak()), `,"line_number":`...)
 	b = append(strconv.AppendInt(b, p.Number, 10), `,"absolute_offset":`...)
 	b = append(strconv.AppendInt(b, p.Offset+p.at, 10), `,"submatches":[`...)
 	for i, span := range p.spans {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = append(appendData(append(b, `{"match":`...), p.Text[span[0]:span[1]], false), `,"start":`...)
+		b = append(appendData(append(b, `{"match":`...), p.Text[span[0]:span[1]], ""), `,"start":`...)
 		b = append(strconv.AppendInt(b, int64(span[0]), 10), `,"end":`...)
 		b = append(strconv.AppendInt(b, int64(span[1]), 10), '}')
 	}
@@ -68,6 +69,17 @@ func (j *jsonLines) show(p piece) {
 	j.out.settle()
 }
 
+// lineBreak returns what follows the piece.
+func (p piece) lineBreak() string {
+	switch {
+	case p.Partial:
+		return ""
+	case p.CRLF:
+		return "\r\n"
+	}
+	return "\n"
+}
+
 func (j *jsonLines) End() {
 	j.cutter.abandon()
 	j.allMatches += j.matches
@@ -76,7 +88,7 @@ func (j *jsonLines) End() {
 
 func (j *jsonLines) File(path string, count int64) {
 	j.countedLines = true
-	j.addf(`{"type":"file","data":{"path":%s,"matched_lines":%d}}`, appendData(nil, []byte(path), false), count)
+	j.addf(`{"type":"file","data":{"path":%s,"matched_lines":%d}}`, appendData(nil, []byte(path), ""), count)
 }
 
 func (j *jsonLines) Finish(totals Totals) {
@@ -98,18 +110,13 @@ func (j *jsonLines) addf(format string, args ...any) {
 }
 
 // appendData appends {"text":...}, or {"bytes":...} in base64 for what is not UTF-8.
-func appendData(dst, data []byte, newline bool) []byte {
+func appendData(dst, data []byte, lineBreak string) []byte {
 	if !utf8.Valid(data) {
-		if newline {
-			data = append(data[:len(data):len(data)], '\n')
-		}
+		data = append(slices.Clip(data), lineBreak...)
 		return append(base64.StdEncoding.AppendEncode(append(dst, `{"bytes":"`...), data), `"}`...)
 	}
 	dst = appendString(append(dst, `{"text":"`...), data)
-	if newline {
-		dst = append(dst, `\n`...)
-	}
-	return append(dst, `"}`...)
+	return append(appendString(dst, []byte(lineBreak)), `"}`...)
 }
 
 // appendString escapes valid UTF-8 for JSON, along with the controls that only a terminal minds.
@@ -128,6 +135,10 @@ func appendString(dst, text []byte) []byte {
 		switch dst = append(dst, text[plain:i-size]...); c {
 		case '"', '\\':
 			dst = append(dst, '\\', c)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
 		case '\t':
 			dst = append(dst, `\t`...)
 		default:

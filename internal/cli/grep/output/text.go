@@ -25,6 +25,16 @@ type Layout struct {
 	EachMatch, OnlyMatching bool
 	// MaxColumns, if set, shows a longer line as a window on its first match.
 	MaxColumns int
+	// Omit shows a note in place of such a line or, with Preview, after its beginning.
+	Omit, Preview bool
+	// Trim leaves out each line's indentation.
+	Trim bool
+	// Replace, if set, rewrites each match.
+	Replace Replacer
+	// Multiline says that a selected Line may hold line breaks.
+	Multiline bool
+	// Marks, if set, replace the usual separators.
+	Marks *Marks
 
 	// Counts shows a file's count beside its path. CountMatches counts matches, not lines.
 	Counts, CountMatches bool
@@ -33,6 +43,10 @@ type Layout struct {
 	Color, Escape bool
 }
 
+// Marks are what follows each field of a selected line and of a line of context, and the row
+// between two groups of lines.
+type Marks struct{ Match, Context, Group string }
+
 type text struct {
 	Layout
 	out                               *Buffer
@@ -40,7 +54,8 @@ type text struct {
 	cutter                            cutter
 
 	path, label string // the label is the path as it is shown
-	previous    int64  // the number of this file's last line, or 0
+	previous    int64  // the number of this file's last Line, or 0
+	last        int64  // of the last line shown, which is later if that Line held several
 	anyFile     bool   // an earlier file had lines
 	windowed    bool   // this line's window has been shown
 	matches     int64  // in this file, when they are counted
@@ -49,18 +64,21 @@ type text struct {
 // Text returns a Printer in the manner of grep. find may be nil if no line has a match to show.
 func Text(out *Buffer, layout Layout, find Finder) Printer {
 	t := &text{Layout: layout, out: out}
+	if t.Marks == nil {
+		t.Marks = &Marks{":", "-", "--\n"}
+	}
 	if t.Color {
 		t.pathStyle, t.numberStyle, t.markStyle = terminal.Magenta, terminal.Green, terminal.BoldRed
 	}
 	t.cutter.show = t.show
-	if t.Color || t.Columns || t.EachMatch || t.CountMatches || t.MaxColumns > 0 {
+	if t.Color || t.Columns || t.EachMatch || t.CountMatches || t.MaxColumns > 0 || t.Replace != nil {
 		t.cutter.find = find
 	}
 	return t
 }
 
 func (t *text) Begin(path string) {
-	t.path, t.label, t.previous, t.matches = path, t.labelOf(path), 0, 0
+	t.path, t.label, t.previous, t.last, t.matches = path, t.labelOf(path), 0, 0, 0
 }
 
 func (t *text) labelOf(path string) string {
@@ -74,7 +92,7 @@ func (t *text) Line(line api.Line) {
 	if line.Number != t.previous && !t.CountMatches {
 		t.separate(line.Number)
 	}
-	t.previous = line.Number
+	t.previous, t.last = line.Number, max(t.last, line.Number)
 	t.cutter.add(line)
 }
 
@@ -92,17 +110,31 @@ func (t *text) separate(number int64) {
 		if t.anyFile {
 			t.out.add("\n")
 		}
-		t.addLabel(t.label, '\n')
-	case t.Separators && t.anyFile && (t.previous == 0 || number != t.previous+1):
-		t.out.add("--\n")
+		t.addLabel(t.label, "\n")
+	case t.Separators && t.anyFile && (t.previous == 0 || number != t.last+1):
+		t.out.add(t.Marks.Group)
 	}
 	t.anyFile = true
 }
 
 func (t *text) show(p piece) {
-	switch {
-	case t.CountMatches:
+	if t.CountMatches {
 		t.matches += int64(len(p.spans))
+		return
+	}
+	if t.Replace != nil {
+		p = p.replaced(t.Replace)
+	}
+	if t.Multiline && !p.Context {
+		p.eachLine(t.showLine)
+	} else {
+		t.showLine(p)
+	}
+}
+
+func (t *text) showLine(p piece) {
+	t.last = p.Number
+	switch {
 	case t.EachMatch && !p.Context:
 		t.showEachMatch(p)
 	case t.MaxColumns > 0:
@@ -111,12 +143,27 @@ func (t *text) show(p piece) {
 		if p.at == 0 {
 			t.addFields(p, p.firstMatch()[0], p.Offset)
 		}
+		p = t.trimmed(p)
 		t.addMarked(p, 0, len(p.Text))
 		if !p.Partial {
-			t.out.add("\n")
+			t.endLine(p)
 		}
 	}
 	t.out.settle()
+}
+
+func (t *text) trimmed(p piece) piece {
+	if t.Trim {
+		return p.slice(p.indentation(), len(p.Text))
+	}
+	return p
+}
+
+func (t *text) endLine(p piece) {
+	if p.CRLF && !t.Escape {
+		t.out.add("\r")
+	}
+	t.out.add("\n")
 }
 
 func (p piece) firstMatch() [2]int {
@@ -130,12 +177,13 @@ func (t *text) showEachMatch(p piece) {
 	for i, span := range p.spans {
 		t.addFields(p, span[0], p.Offset+p.at+int64(span[0]))
 		one := p
-		if one.spans = p.spans[i : i+1]; t.OnlyMatching {
+		one.spans = p.spans[i : i+1]
+		if t.OnlyMatching {
 			t.addMarked(one, span[0], span[1])
+			t.out.add("\n")
 		} else {
 			t.addWindow(one)
 		}
-		t.out.add("\n")
 		t.out.settle()
 	}
 }
@@ -146,15 +194,20 @@ func (t *text) showWindow(p piece) {
 	if !t.windowed && (len(p.spans) > 0 || !p.Partial || p.Context || t.cutter.find == nil) {
 		t.addFields(p, p.firstMatch()[0], p.Offset)
 		t.addWindow(p)
-		t.out.add("\n")
 		t.windowed = true
 	}
 }
 
-// addWindow adds up to MaxColumns bytes around the first match, and marks what it leaves out.
+// addWindow ends a row with up to MaxColumns bytes around the first match, and marks what it leaves out.
 func (t *text) addWindow(p piece) {
 	const omitted = "[...]"
+	p = t.trimmed(p)
 	from, to := 0, len(p.Text)
+	if t.Omit && t.MaxColumns > 0 && (to+len(p.lineBreak()) > t.MaxColumns || p.at > 0) { // ripgrep counts the line break
+		t.addOmission(p)
+		t.out.add("\n")
+		return
+	}
 	if t.MaxColumns > 0 && to > t.MaxColumns {
 		span := p.firstMatch()
 		margin := max(t.MaxColumns-(span[1]-span[0]), 0) / 2
@@ -171,12 +224,13 @@ func (t *text) addWindow(p piece) {
 	if to < len(p.Text) || p.Partial {
 		t.out.add(omitted)
 	}
+	t.endLine(p)
 }
 
 func (t *text) addFields(p piece, column int, offset int64) {
-	separator := byte(':')
+	separator := t.Marks.Match
 	if p.Context {
-		separator = '-'
+		separator = t.Marks.Context
 	}
 	if t.Paths && !t.Heading {
 		t.addLabel(t.label, separator)
@@ -192,16 +246,16 @@ func (t *text) addFields(p piece, column int, offset int64) {
 	}
 }
 
-func (t *text) addLabel(label string, separator byte) {
+func (t *text) addLabel(label, separator string) {
 	if t.Null {
-		separator = 0
+		separator = "\x00"
 	}
-	t.out.bytes = append(append(t.out.bytes, label...), separator)
+	t.out.bytes = append(append(t.out.bytes, label...), separator...)
 }
 
-func (t *text) addNumber(n int64, style terminal.Style, separator byte) {
+func (t *text) addNumber(n int64, style terminal.Style, separator string) {
 	b := strconv.AppendInt(append(t.out.bytes, style...), n, 10)
-	t.out.bytes = append(append(b, style.End()...), separator)
+	t.out.bytes = append(append(b, style.End()...), separator...)
 }
 
 // addMarked adds p.Text[from:to] with its matches in colour.
@@ -228,12 +282,12 @@ func (t *text) addPlain(b []byte) {
 
 func (t *text) File(path string, count int64) {
 	if !t.Counts {
-		t.addLabel(t.labelOf(path), '\n')
+		t.addLabel(t.labelOf(path), "\n")
 	} else {
 		if t.Paths {
-			t.addLabel(t.labelOf(path), ':')
+			t.addLabel(t.labelOf(path), ":")
 		}
-		t.addNumber(count, "", '\n')
+		t.addNumber(count, "", "\n")
 	}
 	t.out.settle()
 }
