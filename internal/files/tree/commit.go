@@ -55,11 +55,7 @@ func (n *node) applyRules(entry *Entry) {
 
 // examined reports whether the visit looked for name, so that it is gone if it was not found.
 func (v *visitor) examined(n *node, name string) bool {
-	if n.stale {
-		return true
-	}
-	_, examined := slices.BinarySearch(v.names, name)
-	return examined
+	return n.stale || v.has(name)
 }
 
 // keepUnlessGone keeps an old entry that the visit did not find, unless it looked for it.

@@ -14,6 +14,7 @@ func (d dirHandle) list(_ context.Context, into *listing, _ []byte) error {
 	}
 	file := os.NewFile(uintptr(again.fd), ".")
 	defer file.Close()
-	into.names, err = file.Readdirnames(0)
+	names, err := file.Readdirnames(0)
+	into.addNames(names)
 	return err
 }

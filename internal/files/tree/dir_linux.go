@@ -60,7 +60,11 @@ func (l *listing) addRecords(records []byte) (next uint64) {
 		start, padded := all.Len(), rest[nameAt:]
 		all.Write(padded[:bytes.IndexByte(padded, 0)])
 		if name := all.String()[start:]; name != "." && name != ".." {
-			l.add(name, rest[typeAt] == unix.DT_DIR)
+			known := listed{name: name, isDir: rest[typeAt] == unix.DT_DIR}
+			if rest[typeAt] == unix.DT_REG {
+				known.inode = binary.NativeEndian.Uint64(rest) // the first field
+			}
+			l.names = append(l.names, known)
 		}
 	}
 	return next
@@ -72,20 +76,19 @@ const (
 	casefoldFlag = 0x40000000
 )
 
-// local reports whether every change to the directory passes through this kernel, and so shows in
-// its stamp and in notifications. Network, FUSE, guest and /proc-like file systems fail that test,
-// so only known ones pass.
-func (d dirHandle) local() bool {
+// fileSystem counts only the kinds that it knows as local.
+func (d dirHandle) fileSystem() fileSystem {
 	var st unix.Statfs_t
 	if unix.Fstatfs(d.fd, &st) != nil {
-		return false
+		return foreign
 	}
 	switch uint32(st.Type) {
-	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
-		unix.BCACHEFS_SUPER_MAGIC, zfsMagic, unix.TMPFS_MAGIC, unix.RAMFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
-		return true
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, unix.TMPFS_MAGIC:
+		return localDisk
+	case unix.BCACHEFS_SUPER_MAGIC, zfsMagic, unix.RAMFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
+		return local
 	}
-	return false
+	return foreign
 }
 
 // foldsCase reports whether a notification might spell a name otherwise than the listing does.

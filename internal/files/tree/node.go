@@ -22,8 +22,8 @@ type node struct {
 	unreadable bool
 
 	stamp   osfile.Stamp // of the directory when it was listed
-	local   bool         // see dirHandle.local
-	settled bool         // stamp was old enough that any change of names since must have changed it
+	fs      fileSystem
+	settled bool // stamp was old enough that any change of names since must have changed it
 
 	repository bool // it holds a .git
 	level      ignore.Level
@@ -40,6 +40,18 @@ type node struct {
 	queued  bool     // it is in parent.waiting
 	waiting []*node  // children with something to visit or publish
 }
+
+// A fileSystem says how far the one that holds a directory can be relied on.
+type fileSystem uint8
+
+const (
+	// foreign is any that may change without this kernel's knowing: network, FUSE, guest and /proc-like ones.
+	foreign fileSystem = iota
+	// local is one on which every change shows in the directory's stamp and in notifications.
+	local
+	// localDisk is a local one whose listings also give each file's true inode number.
+	localDisk
+)
 
 // rel is the node's path below the mirror's root.
 func (n *node) rel() string {

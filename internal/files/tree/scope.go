@@ -21,7 +21,7 @@ func (take Taker) Scope(ctx context.Context, root string, opt Options) (s Snapsh
 	if visible, liftable := s.Dir.survey(); visible || !liftable {
 		return s, s.rootIgnored, nil
 	}
-	s, err = take(ctx, root, Options{IncludeIgnored: true, Filter: opt.Filter, lifted: true})
+	s, err = take(ctx, root, Options{IncludeIgnored: true, NoStamps: opt.NoStamps, Filter: opt.Filter, lifted: true})
 	return s, true, err
 }
 

@@ -16,6 +16,6 @@ func (*watcher) close()                    {}
 
 func (*watcher) mounted(dirHandle, string) bool { return false }
 
-func (dirHandle) local() bool { return false }
+func (dirHandle) fileSystem() fileSystem { return foreign }
 
 func (d dirHandle) descend(rel string) (dirHandle, error) { return d.descendStepwise(rel) }

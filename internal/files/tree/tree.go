@@ -50,6 +50,9 @@ type Entry struct {
 	// Unverified marks a File that may have been written through a memory mapping, which can leave
 	// its Stamp as it was. An index cannot answer for it.
 	Unverified bool
+	// Unstamped marks a File that was not examined; see Options.NoStamps. Its Stamp has only its ID
+	// and, as its CtimeNS, the time of the listing.
+	Unstamped bool
 	// Unreadable marks a Directory that could not be listed or is its own ancestor, and, as a File,
 	// a name that could not be examined.
 	Unreadable bool
@@ -85,6 +88,9 @@ func (d *Dir) Find(name string) (i int, found bool) { return find(d.Entries, nam
 type Options struct {
 	IncludeIgnored bool // read no ignore files
 	Rules          ignore.Options
+	// NoStamps saves examining each file, where the listing tells its kind and identity. It is for a
+	// caller that has no index and will open the files anyway, or wants only their names.
+	NoStamps bool
 	// Filter, if set, has the last word on which directories are entered. It must be comparable.
 	Filter DirFilter
 

@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/memory"
 	"github.com/rapidread/rapidread/internal/files/ignore"
+	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 // pollEvery is how many names are examined between checks of the context: a millisecond's worth.
@@ -35,25 +37,32 @@ type visitor struct {
 }
 
 // A listing holds names in one directory.
-type listing struct {
-	names []string
-	dirs  []string // those known to be directories, of which there is no more to find out
+type listing struct{ names []listed }
+
+// A listed is a name, with what the directory itself tells of it.
+type listed struct {
+	name  string
+	inode uint64 // set only for a regular file
+	isDir bool   // so there is no more to find out
 }
 
-func (l *listing) reset() { l.names, l.dirs = l.names[:0], l.dirs[:0] }
+func (l *listing) reset() { l.names = l.names[:0] }
 
-func (l *listing) add(name string, isDir bool) {
-	l.names = append(l.names, name)
-	if isDir {
-		l.dirs = append(l.dirs, name)
+func (l *listing) addNames(names []string) {
+	for _, name := range names {
+		l.names = append(l.names, listed{name: name})
 	}
 }
 
 // sort also drops repeats: a name may be marked twice, or listed twice while it is being renamed.
 func (l *listing) sort() {
-	slices.Sort(l.names)
-	slices.Sort(l.dirs)
-	l.names, l.dirs = slices.Compact(l.names), slices.Compact(l.dirs)
+	slices.SortFunc(l.names, func(a, b listed) int { return strings.Compare(a.name, b.name) })
+	l.names = slices.CompactFunc(l.names, func(a, b listed) bool { return a.name == b.name })
+}
+
+func (l *listing) has(name string) bool {
+	_, found := slices.BinarySearchFunc(l.names, name, func(a listed, name string) int { return strings.Compare(a.name, name) })
+	return found
 }
 
 var visitors = sync.Pool{New: func() any { return &visitor{buffer: make([]byte, 32<<10)} }}
@@ -96,7 +105,8 @@ func (v *visitor) visit(n *node) error {
 // visitTouched examines the names that were marked. If the rules have changed, n becomes stale.
 func (v *visitor) visitTouched(n *node, dir dirHandle) error {
 	v.reset()
-	v.names, v.repository = append(v.names, n.touched...), n.repository
+	v.addNames(n.touched)
+	v.repository = n.repository
 	v.sort()
 	if err := v.examine(n, dir); err != nil {
 		return err
@@ -122,11 +132,11 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 		return errCycle
 	}
 	if n.parent != nil && n.parent.stamp.Dev == stamp.Dev {
-		n.local = n.parent.local
+		n.fs = n.parent.fs
 	} else {
-		n.local = dir.local()
+		n.fs = dir.fileSystem()
 	}
-	if !n.local {
+	if n.fs == foreign {
 		n.mirror.watcher.remove(n)
 	} else if n.mirror.watcher.add(n, dir) {
 		// Take the stamp again, so that no change falls between it and the start of the watch.
@@ -135,7 +145,7 @@ func (v *visitor) visitAll(n *node, dir dirHandle) error {
 			return err
 		}
 	}
-	settled := n.local && stamp.Unsettled(time.Now()) == 0
+	settled := n.fs != foreign && stamp.Unsettled(time.Now()) == 0
 	n.settled = n.settled && stamp == n.stamp
 	n.stamp = stamp
 	if err := v.list(n, dir); err != nil {
@@ -162,15 +172,12 @@ func (v *visitor) list(n *node, dir dirHandle) error {
 	v.repository = n.settled && n.repository
 	if n.settled {
 		for i := range n.entries {
-			v.add(n.entries[i].Name, n.entries[i].Kind == Directory)
+			v.names = append(v.names, listed{name: n.entries[i].Name, isDir: n.entries[i].Kind == Directory})
 		}
 		return nil
 	}
 	if err := dir.list(v.ctx, &v.listing, v.buffer); err != nil {
 		return err
-	}
-	if !n.local { // a server's listing may be cached, and its types out of date
-		v.dirs = v.dirs[:0]
 	}
 	v.sort()
 	return nil
@@ -179,15 +186,21 @@ func (v *visitor) list(n *node, dir dirHandle) error {
 // examine looks at each of v.names.
 func (v *visitor) examine(n *node, dir dirHandle) error {
 	v.found, v.unwatchable = slices.Grow(v.found[:0], len(v.names)), v.unwatchable[:0]
-	dirs := v.dirs
-	for i, name := range v.names {
+	var listedAt int64 // set if files need not be examined
+	if n.mirror.opt.NoStamps && n.watch == 0 && n.fs == localDisk {
+		listedAt = time.Now().UnixNano()
+	}
+	for i, known := range v.names {
+		name := known.name
 		if i%pollEvery == pollEvery-1 && v.ctx.Err() != nil {
 			return v.ctx.Err()
 		}
 		info, err := entryInfo{kind: Directory}, error(nil)
-		if len(dirs) > 0 && dirs[0] == name {
-			dirs = dirs[1:]
-		} else {
+		unstamped := listedAt != 0 && known.inode != 0
+		switch {
+		case unstamped:
+			info = entryInfo{kind: File, stamp: osfile.Stamp{ID: osfile.ID{Dev: n.stamp.Dev, Ino: known.inode}, CtimeNS: listedAt}}
+		case !known.isDir || n.fs == foreign: // a server's listing may be cached, and its types out of date
 			info, err = dir.lstat(name)
 		}
 		missing := err != nil && errors.Is(err, fs.ErrNotExist)
@@ -198,7 +211,7 @@ func (v *visitor) examine(n *node, dir dirHandle) error {
 		if missing || info.kind == Directory && n.omits(name) {
 			continue
 		}
-		v.found = append(v.found, Entry{Name: name, Kind: info.kind, Stamp: info.stamp, Unreadable: err != nil})
+		v.found = append(v.found, Entry{Name: name, Kind: info.kind, Stamp: info.stamp, Unstamped: unstamped, Unreadable: err != nil})
 		if n.watch != 0 && info.kind == File && (err != nil || info.hardLinked || n.mirror.watcher.mounted(dir, name)) {
 			v.unwatchable = append(v.unwatchable, name)
 		}
@@ -221,7 +234,7 @@ func (v *visitor) readLevel(n *node, dir dirHandle, level ignore.Level) ignore.L
 		return level
 	}
 	read := func(name string, rules **ignore.Rules, previous *ignore.Rules) {
-		if _, examined := slices.BinarySearch(v.names, name); !examined {
+		if !v.has(name) {
 			return
 		}
 		*rules = nil

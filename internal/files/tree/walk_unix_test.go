@@ -37,6 +37,20 @@ func TestSpecialFilesAndLinksAreListedNotEntered(t *testing.T) {
 	}
 }
 
+func TestAWalkWithoutStampsFindsTheSameFiles(t *testing.T) {
+	root := makeTree(t, ".git/x", ".gitignore=*.o", "a.o", "d/f=text", "d/.ignore=g", "d/g")
+	must.OK(t, os.Symlink("d/f", root+"/link"))
+	must.OK(t, unix.Mkfifo(root+"/pipe", 0o644))
+	s, err := Walk(t.Context(), nil, root, Options{NoStamps: true})
+	must.OK(t, err)
+	wantOutline(t, s, outline(walked(t, root)))
+	eachEntry(s.Dir, "", func(rel string, e Entry) {
+		if want := stampOfUnreadable(root + "/" + rel); e.Kind == File && (e.Stamp.ID != want.ID || !e.Unstamped && e.Stamp != want) {
+			t.Errorf("%s has %v, want %v", rel, e.Stamp, want)
+		}
+	})
+}
+
 func TestUnreadableDirectoriesAreReported(t *testing.T) {
 	eachCache(t, func(t *testing.T, cache *Cache) {
 		root := unprivilegedDir(t)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math/bits"
 	"os"
 	"sort"
 	"sync/atomic"
@@ -24,6 +25,7 @@ type Segment struct {
 	blocks   int
 	blocksAt int64
 	entries  []byte
+	buckets  []uint32 // the first entry of each bucket, and their number; see bucketOf
 	unsigned BlockSet // those marked unsignedPlain, or nil
 	matrices [classes]matrix
 	groups   atomic.Pointer[[]logs.Span] // see groupSpans
@@ -101,6 +103,7 @@ func (s *Segment) readTables() error {
 			return s.corrupt("an entry is out of range")
 		}
 	}
+	s.fillBuckets()
 	return nil
 }
 
@@ -150,11 +153,34 @@ func (r *pageReader) search(from, to int, is func(Block) bool) (int, error) {
 
 // Find returns the entry of a small file.
 func (s *Segment) Find(key Key) (Entry, bool) {
-	i, found := sort.Find(len(s.entries)/entryBytes, func(i int) int { return key.compare(decodeKey(s.entries[i*entryBytes:])) })
-	if !found {
+	if len(s.entries) == 0 {
 		return Entry{}, false
 	}
-	return decodeEntry(s.entries[i*entryBytes:]), true
+	bucket := s.bucketOf(key)
+	for i := s.buckets[bucket]; i < s.buckets[bucket+1]; i++ {
+		if entry := s.entries[int(i)*entryBytes:]; decodeKey(entry) == key {
+			return decodeEntry(entry), true
+		}
+	}
+	return Entry{}, false
+}
+
+// bucketOf maps keys, which are hashes, evenly and in order onto as many buckets as there are entries.
+func (s *Segment) bucketOf(key Key) uint64 {
+	bucket, _ := bits.Mul64(key.Hi, uint64(len(s.buckets)-1))
+	return bucket
+}
+
+// fillBuckets lets Find go straight to an entry. A search of a tree looks up every file, and a
+// binary search would miss the processor's cache a dozen times for each.
+func (s *Segment) fillBuckets() {
+	s.buckets = make([]uint32, len(s.entries)/entryBytes+1)
+	for rest := s.entries; len(rest) > 0; rest = rest[entryBytes:] {
+		s.buckets[s.bucketOf(decodeKey(rest))+1]++
+	}
+	for i := 1; i < len(s.buckets); i++ {
+		s.buckets[i] += s.buckets[i-1]
+	}
 }
 
 // Verify checks every page.
