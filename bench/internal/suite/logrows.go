@@ -64,6 +64,7 @@ var logRows = []entry[*logLab]{
 	{"clients", "16 UUID lookups at once", (*logLab).clientsRace},
 	{"gzip", "UUID in a gzip, up to 1 GiB", (*logLab).gzipRace},
 	{"many-logs", "Index the log unasked, as files of 5 MB", (*logLab).manyLogsRace},
+	{"many-files", "First search of a tree of many files", (*logLab).manyFilesRace},
 	{"utf16-growth", "Index 2 KB more of a UTF-16 log", (*logLab).utf16Race},
 	{"append", "Index a 1 MiB append, and verify the rest", appendRace()},
 	{"append-quick", "Index a 1 MiB append", appendRace("--quick")},

@@ -26,6 +26,7 @@ var treeRows = []entry[*treeLab]{
 	{"tree-build", "Build the index", (*treeLab).buildRace},
 	{"tree-search", "Identifier, all hits", (*treeLab).identifierRace},
 	{"tree-varied", "Varied literals and regexps, all hits", (*treeLab).variedRace},
+	{"tree-files", "Files by name", (*treeLab).filesRace},
 	{"tree-edit", "Search straight after an edit", (*treeLab).editRace},
 }
 
