@@ -13,10 +13,9 @@ import (
 // Reading a row costs about a tenth of scanning a block. These bound the rows read in vain; giving
 // up only leaves more candidates.
 const (
-	// A leaf is given up after this many rows in a row that rule out nothing, for each candidate
-	// left, within the two bounds.
-	idleRowsPerCandidate     = 4
-	minIdleRows, maxIdleRows = 6, 32
+	// A leaf is given up after so many consecutive rows that rule out nothing: the least, and one
+	// more for each candidate left, up to the most.
+	minIdleRows, maxIdleRows = 5, 32
 	// maxRows bounds a whole plan, at a few percent of scanning a full segment.
 	maxRows = 2000
 )
@@ -139,7 +138,7 @@ func (e *evaluation) narrow(live BlockSet, n *plan.Node) {
 func (e *evaluation) narrowByBits(live BlockSet, gramBits []uint16) {
 	at, left, idle := 0, live.count(), 0
 	for _, bit := range gramBits {
-		if left == 0 || idle >= min(max(idleRowsPerCandidate*left, minIdleRows), maxIdleRows) {
+		if left == 0 || idle >= min(minIdleRows+left, maxIdleRows) {
 			return
 		}
 		for live[0] == 0 {
