@@ -11,9 +11,12 @@ import (
 // bandWords is how much of each signature one task transposes: a cache line, which makes 512 rows.
 const bandWords = 8
 
+// groupColumns are transposed together, which gives each row one whole cache line.
+const groupColumns = 512
+
 type band struct {
 	rows  []byte
-	tiles [bandWords][8][64]uint64 // by word of the signature, and then by column
+	group [groupColumns][bandWords]uint64
 }
 
 var bands = sync.Pool{New: func() any { return new(band) }}
@@ -47,33 +50,37 @@ func writeMatrix(ctx context.Context, pages *pageWriter, columns [][]uint64, wor
 func (b *band) fill(columns [][]uint64, first, words int) {
 	stride := rowBytes(len(columns))
 	b.rows = slices.Grow(b.rows[:0], 64*words*stride)[:64*words*stride]
-	// A group of columns gives each row one whole cache line.
-	for at := 0; at < len(columns); at += 64 * len(b.tiles[0]) {
-		group := columns[at:min(at+64*len(b.tiles[0]), len(columns))]
-		for c, column := range group {
-			for w, word := range column[first : first+words] {
-				b.tiles[w][c/64][c%64] = word
+	for at := 0; at < len(columns); at += groupColumns {
+		group := b.group[:min(groupColumns, len(columns)-at)]
+		// Nearly every read here misses the cache. In a loop this short, many misses overlap.
+		for c, column := range columns[at:][:len(group)] {
+			if words == bandWords {
+				group[c] = [bandWords]uint64(column[first:])
+			} else {
+				copy(group[c][:], column[first:])
 			}
 		}
 		for w := range words {
-			writeTiles(b.rows[64*w*stride+at/8:], stride, &b.tiles[w], len(group))
+			writeRows(b.rows[64*w*stride+at/8:], stride, group, w)
 		}
 	}
 }
 
-// writeTiles turns one word of each of that many columns into its 64 rows.
-func writeTiles(out []byte, stride int, tiles *[8][64]uint64, columns int) {
-	used := (columns + 63) / 64
-	clear(tiles[used-1][columns-(used-1)*64:])
-	for i := range used {
+// writeRows turns word w of each column of a group into 64 rows.
+func writeRows(out []byte, stride int, group [][bandWords]uint64, w int) {
+	var tiles [groupColumns / 64][64]uint64
+	for c := range group {
+		tiles[c/64][c%64] = group[c][w]
+	}
+	for i := range (len(group) + 63) / 64 {
 		transpose(&tiles[i])
 	}
-	var row [8 * len(tiles)]byte
+	var row [groupColumns / 8]byte
 	for r := range 64 {
 		for i := range tiles {
 			le.PutUint64(row[8*i:], tiles[i][r])
 		}
-		copy(out[r*stride:], row[:rowBytes(columns)])
+		copy(out[r*stride:], row[:rowBytes(len(group))])
 	}
 }
 
