@@ -20,8 +20,8 @@ import (
 )
 
 // maxFillPercent is how full halving may leave a signature. A gram that is absent passes with
-// about that probability. It keeps a dense log at full size, a tenth of its text, and shrinks
-// source code to a twelfth.
+// about that probability. It keeps a dense log at full size, a tenth of its text, and gives small
+// source files about the same share.
 const maxFillPercent = 52
 
 // A Signed is a list of blocks with their signatures, made on any core and then given to a Builder.
