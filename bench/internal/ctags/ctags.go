@@ -1,0 +1,166 @@
+// Package ctags compares the declarations that Rapidread finds with those of universal-ctags.
+package ctags
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/code"
+)
+
+// Options say what to compare.
+type Options struct {
+	Dir        string
+	Extensions []string // with their dots
+	Every      int      // take each file of that many
+	// TagsFile, if set, keeps the output of ctags for the next run over the same files.
+	TagsFile string
+}
+
+// A Result compares functions, methods and types. Two are the same if their names and lines are.
+type Result struct {
+	Files   int
+	Bytes   int64
+	Parsing time.Duration
+
+	Theirs, Ours int
+	Missed       []Tag // theirs that we lack
+	Unconfirmed  []Tag // ours that ctags has under no kind
+	// RuledOut are ours in a file that a search by their name would not have parsed.
+	RuledOut []Tag
+}
+
+// A Tag is one declaration.
+type Tag struct {
+	Path, Name string
+	Line       int64
+}
+
+// Compare runs both over the files of a directory.
+func Compare(ctx context.Context, opt Options) (*Result, error) {
+	files, err := listFiles(opt)
+	if err != nil {
+		return nil, err
+	}
+	output, err := runCtags(ctx, opt, files)
+	if err != nil {
+		return nil, err
+	}
+	theirs, r := parseTags(output), &Result{Files: len(files)}
+	for _, file := range files {
+		text, err := os.ReadFile(filepath.Join(opt.Dir, file))
+		if err != nil {
+			return nil, err
+		}
+		r.compareFile(file, text, theirs[file])
+	}
+	return r, ctx.Err()
+}
+
+func listFiles(opt Options) (files []string, err error) {
+	seen := 0
+	err = fs.WalkDir(os.DirFS(opt.Dir), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.Type().IsRegular() && slices.Contains(opt.Extensions, filepath.Ext(path)) {
+			if seen%opt.Every == 0 {
+				files = append(files, path)
+			}
+			seen++
+		}
+		return err
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s has no file that ends in %s", opt.Dir, strings.Join(opt.Extensions, " or "))
+	}
+	return files, err
+}
+
+func runCtags(ctx context.Context, opt Options, files []string) ([]byte, error) {
+	if output, err := os.ReadFile(opt.TagsFile); err == nil {
+		return output, nil
+	}
+	cmd := exec.CommandContext(ctx, "ctags", "--options=NONE", "--sort=no", "--excmd=number", "--fields=K", "--extras=-{anonymous}",
+		"--kinds-C=+p", "--kinds-C++=+p", "--kinds-TypeScript=+l", "--map-TypeScript=+.tsx", "-L", "-", "-f", "-")
+	cmd.Dir, cmd.Stdin = opt.Dir, strings.NewReader(strings.Join(files, "\n"))
+	output, err := cmd.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("ctags is not on PATH; install universal-ctags")
+	}
+	if err == nil && opt.TagsFile != "" {
+		err = os.WriteFile(opt.TagsFile, output, 0o644)
+	}
+	return output, err
+}
+
+// comparedKinds are the names that ctags has for functions, methods and types.
+var comparedKinds = strings.Fields("function func generator method methodSpec singletonMethod " +
+	"class struct union enum interface trait typedef type talias alias typealias annotation")
+
+// parseTags returns the tags of each file, and whether each is of a kind that is compared.
+func parseTags(output []byte) map[string]map[Tag]bool {
+	tags := map[string]map[Tag]bool{}
+	for lines := bufio.NewScanner(bytes.NewReader(output)); lines.Scan(); {
+		fields := strings.Split(lines.Text(), "\t")
+		if len(fields) < 4 {
+			continue
+		}
+		line, _ := strconv.ParseInt(strings.TrimSuffix(fields[2], `;"`), 10, 64)
+		tag, kind := Tag{fields[1], withoutSpaces(fields[0]), line}, fields[3]
+		if tags[tag.Path] == nil {
+			tags[tag.Path] = map[Tag]bool{}
+		}
+		isPythonMethod := kind == "member" && strings.HasPrefix(filepath.Ext(tag.Path), ".py")
+		tags[tag.Path][tag] = tags[tag.Path][tag] || isPythonMethod || slices.Contains(comparedKinds, kind)
+	}
+	return tags
+}
+
+// withoutSpaces makes "operator ==" and "operator==" one name.
+func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", "") }
+
+func (r *Result) compareFile(path string, text []byte, theirs map[Tag]bool) {
+	language := code.Detect(filepath.Base(path), func() []byte { return text })
+	ours := map[Tag]bool{}
+	if language != nil && len(text) <= code.MaxBytes {
+		began := time.Now()
+		outline := language.Parse(text)
+		r.Parsing, r.Bytes = r.Parsing+time.Since(began), r.Bytes+int64(len(text))
+		passed := map[string]bool{}
+		for _, d := range outline.Declarations {
+			if language.MayDeclare(text, int(d.Name.Start), int(d.Name.End)) {
+				passed[string(outline.Bytes(d.Name))] = true
+			}
+		}
+		for _, d := range outline.Declarations {
+			tag := Tag{path, withoutSpaces(outline.Show(d.Name)), outline.Line(d.Name.Start)}
+			ours[tag] = true
+			if !passed[string(outline.Bytes(d.Name))] {
+				r.RuledOut = append(r.RuledOut, tag)
+			}
+			if d.Kind == code.Function || d.Kind == code.Method || d.Kind == code.Type {
+				r.Ours++
+				if _, confirmed := theirs[tag]; !confirmed {
+					r.Unconfirmed = append(r.Unconfirmed, tag)
+				}
+			}
+		}
+	}
+	for tag, compared := range theirs {
+		if compared {
+			r.Theirs++
+			if !ours[tag] {
+				r.Missed = append(r.Missed, tag)
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package code
+
+import (
+	"bytes"
+	"strings"
+)
+
+// precheckBytes is how far MayDeclare looks on each side of a name.
+const precheckBytes = 256
+
+// MayDeclare reports whether the name at text[start:end] could be that of a declaration. It looks at
+// the bytes around it alone, and is false only where those show a use: an operand, an argument, a
+// call or a comment. A file in which it is false of each occurrence of a name need not be parsed.
+// The text may be any run of whole lines.
+func (l *Language) MayDeclare(text []byte, start, end int) bool {
+	from := max(start-precheckBytes, 0)
+	lineStart := from + bytes.LastIndexByte(text[from:start], '\n') + 1
+	if lineStart == from && from > 0 {
+		return true
+	}
+	before, rest := bytes.TrimSpace(text[lineStart:start]), text[end:min(end+precheckBytes, len(text))]
+	if l.headings {
+		next := bytes.TrimSpace(rest[lineEnd(rest, 0):])
+		return hasPrefix(before, "#") || len(next) == 0 || next[0] == '=' || next[0] == '-'
+	}
+	rest = bytes.TrimLeft(rest, " \t\r\n")
+	previous := before[wordStart(before, len(before)):]
+	_, afterKeyword := l.keywords[string(previous)]
+	switch {
+	case l.inComment(before):
+		return false
+	case afterKeyword, l.preprocessor && string(previous) == "define", len(rest) == 0:
+		return true
+	case beforeUse[string(previous)]:
+		return false
+	case l.typed:
+		return l.mayDeclareTyped(text[from:start], before, rest)
+	case len(before) == 0:
+		return rest[0] != '.' || l.layout == indentation
+	}
+	switch last := before[len(before)-1]; {
+	case last == '.':
+		return l.objects && rest[0] == '=' || l.startsWithKeyword(before)
+	case last == '(' || last == '[':
+		return l.startsWithKeyword(before) || l.objects && last == '[' || l.bareFunctions == anywhere
+	case l.layout == indentation:
+		return last == ',' || last == ';' || last == ':' || l.startsWithKeyword(before)
+	default:
+		return strings.IndexByte("=+-|?%^", last) < 0 || l.bareFunctions == anywhere
+	}
+}
+
+var beforeUse = words("return sizeof goto throw await if while")
+
+// inComment reports whether the start of a line plainly leaves the rest of it in a comment.
+func (l *Language) inComment(before []byte) bool {
+	if l.hashComments && hasPrefix(before, "#") && !hasPrefix(before, "#[") || l.slashComments && hasPrefix(before, "//") {
+		return !bytes.Contains(before, []byte("?>"))
+	}
+	if !l.slashComments || bytes.Contains(before, []byte("*/")) {
+		return false
+	}
+	// A lone star may also be that of a pointer or a generator.
+	return hasPrefix(before, "/*") || hasPrefix(before, "* ") && bytes.Count(before, []byte(" ")) > 1
+}
+
+// startsWithKeyword reports whether the first word of a line, other than modifiers, is a keyword.
+func (l *Language) startsWithKeyword(line []byte) bool {
+	for field := range bytes.FieldsSeq(line) {
+		first := field[:l.wordEnd(field, 0)]
+		if _, ok := l.keywords[string(first)]; ok || hasPrefix(field, "@") {
+			return true
+		}
+		if !l.modifiers[string(first)] {
+			break
+		}
+	}
+	return false
+}
+
+// mayDeclareTyped is MayDeclare for C and its like. above ends where the name starts, and before is
+// the part of that on the name's line.
+func (l *Language) mayDeclareTyped(above, before, rest []byte) bool {
+	next, previous := rest[0], string(before[wordStart(before, len(before)):])
+	nextWord := rest[:l.wordEnd(rest, 0)]
+	if previous == "struct" || previous == "union" || previous == "enum" || previous == "class" {
+		return strings.IndexByte("{:</#[", next) >= 0 || looksLikeMacro(nextWord) || string(nextWord) == "final"
+	}
+	if previous == "operator" || bytes.HasSuffix(bytes.TrimRight(above, " "), []byte("::")) && next == '(' {
+		return true
+	}
+	if len(nextWord) > 0 && !looksLikeMacro(nextWord) && !attributes[string(nextWord)] && string(nextWord) != "final" ||
+		len(nextWord) == 0 && strings.IndexByte("(=;,[{}):</#", next) < 0 {
+		return false
+	}
+	if len(before) == 0 {
+		return next != '(' || !l.isCall(bytes.TrimSpace(above), rest)
+	}
+	last := before[len(before)-1]
+	if bytes.Count(before, []byte("(")) > bytes.Count(before, []byte(")")) {
+		return l.tags && (next == ')' || next == '(' || next == '[') && len(rest) > 1 && (last == '*' || last == '(' && next == ')' || isIdentifierByte(last) || last == '&')
+	}
+	return strings.IndexByte("=+-|%^!<\"", last) < 0 && (last != '.' || !l.tags) && !bytes.HasSuffix(before, []byte("->")) &&
+		(last != '&' || next != ';' && next != ',' || len(before) > 1 && before[len(before)-2] != '=')
+}
+
+// isCall reports whether a name that starts its line, after the text above, is called there. The
+// declaration of a constructor looks the same, but its file also names the class.
+func (l *Language) isCall(above, rest []byte) bool {
+	if len(above) == 0 || !l.tags {
+		return false
+	}
+	previous := string(above[wordStart(above, len(above)):])
+	line := bytes.TrimSpace(rest[:lineEnd(rest, 0)])
+	afterStatement := strings.IndexByte(";{}/:=", above[len(above)-1]) >= 0 || previous == "else" || previous == "do"
+	if above[len(above)-1] == ')' {
+		lastLine := bytes.TrimSpace(above[bytes.LastIndexByte(above, '\n')+1:])
+		afterStatement = l.ignored[string(lastLine[:l.wordEnd(lastLine, 0)])]
+	}
+	return afterStatement && bytes.HasSuffix(line, []byte(");"))
+}
