@@ -41,7 +41,7 @@ func (p *parser) member(s *statement, i int) int {
 	if p.kind(after) == '?' || p.kind(after) == '!' {
 		after++
 	}
-	if d.Name.empty() || p.is(i, "new") || p.kind(p.afterAngles(after, s.to)) != '(' || p.startsLine(after) {
+	if d.Name.empty() || p.kind(p.afterAngles(after, s.to)) != '(' || p.startsLine(after) {
 		end, _ := p.statementEnd(s, i, !p.is(i, "static"))
 		if value := p.find('=', after, end) + 1; value > 0 && !d.Name.empty() && p.isFunction(value, end) {
 			p.function(s, d, value, end)
@@ -91,8 +91,7 @@ func (p *parser) assignment(s *statement, i int) int {
 	}
 	end, _ := p.statementEnd(s, after, true)
 	d := Declaration{Kind: Variable, Name: p.tokens[i].Span}
-	isRuby := len(p.continuers) > 0
-	if p.layout == indentation && isUpperCase(name) || isRuby && name[0]-'A' < 26 {
+	if p.layout == indentation && isUpperCase(name) || p.ruby && name[0]-'A' < 26 {
 		d.Kind = Constant
 	}
 	p.values(s, d, i+1, end)

@@ -155,9 +155,11 @@ func (p *parser) anonymous(s *statement, k keyword, i int) int {
 // findName sets the name that follows a keyword, and its parent if a receiver or a qualifier names
 // one. It returns the token after the name, or none.
 func (p *parser) findName(s *statement, k keyword, i int, d *Declaration) int {
-	isRuby := p.layout == indentation && len(p.continuers) > 0
 	switch kind := p.kind(i); {
-	case isRuby:
+	case p.ruby:
+		if kind == ':' {
+			i++
+		}
 	case kind == '(' && k.kind == Function && !p.nested: // Go's receiver
 		d.Parent, d.Kind = p.lastWord(i+1, p.next(i)), Method
 		i = p.next(i)
@@ -174,7 +176,7 @@ func (p *parser) findName(s *statement, k keyword, i int, d *Declaration) int {
 			dot++
 		}
 		qualifies := p.kind(dot) == '.' && !k.grouped && !p.objects || p.kind(dot) == scopeMark
-		if !qualifies {
+		if !qualifies || p.ruby && p.startsLine(dot) {
 			break
 		}
 		if !p.is(i, "self") {
@@ -190,7 +192,7 @@ func (p *parser) findName(s *statement, k keyword, i int, d *Declaration) int {
 	}
 	d.Name = p.tokens[i].Span
 	switch {
-	case isRuby && k.kind == Function: // its name may be "size=" or an operator
+	case p.ruby && k.kind == Function: // its name may be "size=" or an operator
 		for i++; i < s.to && p.touches(i) && strings.IndexByte("=]<>C*~", p.kind(i)) >= 0; i++ {
 			d.Name.End = p.tokens[i].End
 		}
@@ -228,7 +230,7 @@ func (p *parser) find(kind byte, from, to int) int {
 
 // headerEnd returns where the body of an indented declaration starts.
 func (p *parser) headerEnd(i, end int) int {
-	for i < end && !p.startsLine(i) && p.kind(i) != ';' && (p.kind(i) != ':' || len(p.continuers) > 0) {
+	for i < end && !p.startsLine(i) && p.kind(i) != ';' && (p.kind(i) != ':' || p.ruby) {
 		i = p.next(i)
 	}
 	return min(i, end)

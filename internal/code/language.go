@@ -47,6 +47,8 @@ type Language struct {
 	objects bool
 	// nested says that the bodies of functions and of other statements are searched too.
 	nested bool
+	// ruby allows Ruby's names of methods, such as "size=" and "<=>", and arguments without parentheses.
+	ruby bool
 
 	classes [256]byteClass // derived from the above
 }

@@ -138,9 +138,9 @@ var languages = []*Language{
 			'/': regexpLiteral, '<': heredoc, '%': percentLiteral, '=': rubyBlockComment, '"': rubyCharacter, '\'': rubyCharacter,
 		},
 		layout: indentation, continuers: words("end rescue ensure else"),
-		keywords:    map[string]keyword{"def": function, "class": class, "module": class},
+		keywords:    map[string]keyword{"def": function, "class": class, "module": class, "alias": function, "alias_method": function},
 		modifiers:   words("private protected public module_function private_class_method"),
-		assignments: true, nested: true,
+		assignments: true, nested: true, ruby: true,
 	},
 	{
 		Name: "PHP", files: ".php .phtml", interpreters: "php",

@@ -165,7 +165,7 @@ func (x *lexer) expectsOperand(at int) bool {
 	}
 	previous := before[wordStart(before, len(before)):]
 	// Ruby passes an argument without parentheses: "puts /x/".
-	isArgument := x.layout == indentation && len(before) < at && at+1 < len(x.text) && x.text[at+1] > ' ' && x.text[at+1] != '='
+	isArgument := x.ruby && len(before) < at && at+1 < len(x.text) && x.text[at+1] > ' ' && x.text[at+1] != '='
 	return beforeOperand[string(previous)] || isArgument && string(previous) != "def"
 }
 
@@ -189,7 +189,7 @@ func regexpLiteral(x *lexer, start int) (int, byte) {
 			}
 		}
 	}
-	if x.layout == indentation && len(bytes.TrimSpace(x.text[start+1:min(at, len(x.text))])) == 0 { // Ruby's, over several lines
+	if x.ruby && len(bytes.TrimSpace(x.text[start+1:min(at, len(x.text))])) == 0 { // it spans lines
 		return x.quotedEnd(start, &quote{open: "/", close: "/", multiline: true, code: "#{"}, maxDepth), literal
 	}
 	x.unclosedUntil = at
@@ -260,12 +260,12 @@ func heredoc(x *lexer, start int) (int, byte) {
 	if !hasPrefix(text[start:], opener) || start > 0 && text[start-1] == '<' {
 		return 0, 0
 	}
-	at, isRuby := start+len(opener), x.layout == indentation
+	at := start + len(opener)
 	marked := hasPrefix(text[at:], "-") || hasPrefix(text[at:], "~")
 	if marked {
 		at++
 	}
-	if !isRuby {
+	if !x.ruby {
 		at = skipBlanks(text, at)
 	}
 	quoted := at < len(text) && strings.IndexByte(`"'\`, text[at]) >= 0
@@ -273,11 +273,11 @@ func heredoc(x *lexer, start int) (int, byte) {
 		at++
 	}
 	end := at
-	for end < len(text) && (isIdentifierByte(text[end]) || end > at && (text[end] == '-' || text[end] == '.') && !isRuby) {
+	for end < len(text) && (isIdentifierByte(text[end]) || end > at && (text[end] == '-' || text[end] == '.') && !x.ruby) {
 		end++
 	}
 	name := text[at:end]
-	isShift := !marked && !quoted && (isRuby && !isUpperCase(name) || hasPrefix(text[skipBlanks(text, end):], "))"))
+	isShift := !marked && !quoted && (x.ruby && !isUpperCase(name) || hasPrefix(text[skipBlanks(text, end):], "))"))
 	if len(name) == 0 || x.classes[name[0]] == digit || isShift {
 		return 0, 0
 	}

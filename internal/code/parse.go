@@ -1,6 +1,9 @@
 package code
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // A parser finds declarations among tokens. Its methods take and return indexes of tokens, and
 // "to" is the index at which the enclosing block ends.
@@ -99,9 +102,12 @@ func (p *parser) descend(from, end int, in scope) {
 				p.block(i, end, in)
 				return
 			}
-			if p.kind(i) == '{' && len(p.continuers) > 0 { // a block of Ruby's
+			if p.kind(i) == '{' && p.ruby { // a block
 				p.inside(i, in.ofFunction(in.parent))
 			}
+		case p.objects && p.is(i, "function") && p.kind(i+1) == word && p.kind(i+2) == '(' && !bytes.Equal(p.bytes(i+1), p.outline.Bytes(in.parent)):
+			p.block(i, end, in)
+			return
 		case p.objects && p.opensObject(i):
 			p.object(i, in.ofFunction(Span{}), in.local)
 		case p.next(i) > i+3: // a group with room for a declaration
@@ -205,7 +211,7 @@ func (p *parser) afterAttributes(i, to int) int {
 
 // afterAngles returns the end of the list of types that "<" opens, or i if it opens none.
 func (p *parser) afterAngles(i, to int) int {
-	if p.kind(i) != '<' {
+	if p.kind(i) != '<' || p.kind(i+1) == '<' || i > 0 && p.kind(i-1) == '<' {
 		return i
 	}
 	open := 0
@@ -229,6 +235,9 @@ func (p *parser) enumerators(brace int, in scope) {
 	for i := brace + 1; i < to; i++ {
 		first, name := i, p.afterAttributes(i, to)
 		for i = name; i < to && p.kind(i) != ',' && p.kind(i) != ';' && p.kind(i) != '}'; {
+			if after := p.afterAngles(i, to); p.kind(after) == scopeMark { // "Max<A, B>::value"
+				i = after
+			}
 			i = p.next(i)
 		}
 		// In C, a name with arguments is a macro that spells several members.
@@ -254,7 +263,8 @@ func (p *parser) declare(s *statement, d Declaration, body, end int) {
 	if d.Kind == Function && s.inType {
 		d.Kind = Method
 	}
-	if d.Kind == Constant && s.local && !s.inType || d.Kind == Variable && (s.local || s.inType) || string(p.outline.Bytes(d.Name)) == "_" {
+	isValue := d.Kind == Constant || d.Kind == Variable
+	if isValue && (s.local && !s.inType || d.Kind == Variable && s.inType || string(p.outline.Bytes(d.Name)) == "_") {
 		return
 	}
 	if body == none {

@@ -15,7 +15,7 @@ const precheckBytes = 256
 func (l *Language) MayDeclare(text []byte, start, end int) bool {
 	from := max(start-precheckBytes, 0)
 	lineStart := from + bytes.LastIndexByte(text[from:start], '\n') + 1
-	if lineStart == from && from > 0 {
+	if start-lineStart == precheckBytes {
 		return true
 	}
 	before, rest := bytes.TrimSpace(text[lineStart:start]), text[end:min(end+precheckBytes, len(text))]
@@ -29,7 +29,7 @@ func (l *Language) MayDeclare(text []byte, start, end int) bool {
 	switch {
 	case l.inComment(before):
 		return false
-	case afterKeyword, l.preprocessor && string(previous) == "define", len(rest) == 0:
+	case afterKeyword, l.preprocessor && string(previous) == "define", len(rest) == 0, string(text[start:end]) == "operator":
 		return true
 	case beforeUse[string(previous)]:
 		return false
@@ -83,7 +83,7 @@ func (l *Language) startsWithKeyword(line []byte) bool {
 func (l *Language) mayDeclareTyped(above, before, rest []byte) bool {
 	next, previous := rest[0], string(before[wordStart(before, len(before)):])
 	nextWord := rest[:l.wordEnd(rest, 0)]
-	if previous == "struct" || previous == "union" || previous == "enum" || previous == "class" {
+	if previous == "struct" || previous == "union" || previous == "enum" || previous == "class" && !bytes.HasSuffix(before, []byte("struct class")) {
 		return strings.IndexByte("{:</#[", next) >= 0 || looksLikeMacro(nextWord) || string(nextWord) == "final"
 	}
 	if previous == "operator" || bytes.HasSuffix(bytes.TrimRight(above, " "), []byte("::")) && next == '(' {

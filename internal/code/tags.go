@@ -48,6 +48,7 @@ func (p *parser) tagged(s *statement, d *declarator, keyword int) (next, end int
 	}
 	name, body := p.tagHead(i, s.to)
 	if body == none {
+		d.types, d.name = 0, none // what came before were macros
 		return i, none
 	}
 	next = p.next(body)
@@ -72,6 +73,22 @@ func (p *parser) tagged(s *statement, d *declarator, keyword int) (next, end int
 		return 0, next
 	}
 	return next, none
+}
+
+var beforeLocalType = words("typedef using struct union enum class")
+
+// localTypes finds the types that are defined in the body of a function.
+func (p *parser) localTypes(brace int, in scope) {
+	in.depth++
+	for i, to := brace+1, p.next(brace); i < to && in.depth <= maxDepth; i++ {
+		t := &p.tokens[i]
+		if t.indent == midLine || t.kind != word || p.kind(i+2) == '*' || !beforeLocalType[string(p.bytes(i))] {
+			continue
+		}
+		if _, body := p.tagHead(i+1, to); body != none || p.is(i, "typedef") || p.is(i, "using") {
+			i = max(i, p.typedDeclaration(&statement{scope: in, first: i, head: i, to: to, indent: t.indent})-1)
+		}
+	}
 }
 
 // tagHead returns the name and the body that follow "struct", if it defines a type and does not just use one.

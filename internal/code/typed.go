@@ -40,6 +40,10 @@ func (p *parser) typedDeclaration(s *statement) int {
 			}
 		case '@':
 			next = max(p.afterAttributes(i, s.to), next)
+		case '.':
+			if p.tags { // the field of an initializer, between macros that hide its braces
+				d = declarator{name: none, types: -1}
+			}
 		case '<':
 			next = max(p.afterAngles(i, s.to), next)
 		case '(':
@@ -109,7 +113,7 @@ func (p *parser) typedWord(s *statement, d *declarator, i int) (next, end int) {
 		name, after = p.span(i, paren), paren
 	}
 	switch {
-	case p.kind(after) == '(' && attributes[string(text)]:
+	case p.kind(after) == '(' && p.tags && attributes[string(text)]:
 		return p.next(after), none
 	case p.kind(after) == '(' && !p.isPointerDeclarator(after):
 		p.considerFunction(s, d, i, name, after)
@@ -277,6 +281,9 @@ func (p *parser) typedBody(s *statement, d *declarator, body, signatureEnd int) 
 	switch {
 	case d.score > 0:
 		p.declareFunction(s, d, p.kind(body) == ';', signatureEnd, end)
+		if p.tags {
+			p.localTypes(body, s.ofFunction(d.function.Name))
+		}
 	case d.name != none && p.tags && p.kind(end) == ';': // int x{1};
 		p.declareVariable(s, d, signatureEnd, end+1)
 	}
@@ -307,8 +314,8 @@ func (p *parser) endDeclarator(s *statement, d *declarator, i int) (next int, en
 	}
 	next = i
 	for next < s.to && p.kind(next) != ',' && p.kind(next) != ';' {
-		if next > i+1 && p.startsLine(next) && p.kind(next) == word && p.tokens[next].indent <= s.indent ||
-			next == i+1 && p.startsLine(next) && p.kind(next) == word && p.kind(next+1) == word {
+		outdented := p.startsLine(next) && p.tokens[next].indent <= s.indent
+		if outdented && p.kind(next) == word && (next > i+1 || p.kind(next+1) == word) {
 			break // the value is half written
 		}
 		next = max(p.afterAngles(next, s.to), p.next(next))

@@ -104,7 +104,7 @@ func runCtags(ctx context.Context, opt Options, files []string) ([]byte, error) 
 
 // comparedKinds are the names that ctags has for functions, methods and types.
 var comparedKinds = strings.Fields("function func generator method methodSpec singletonMethod " +
-	"class struct union enum interface trait typedef type talias alias typealias annotation")
+	"class struct union enum interface trait typedef type talias typealias annotation")
 
 // parseTags returns the tags of each file, and whether each is of a kind that is compared.
 func parseTags(output []byte) map[string]map[Tag]bool {
@@ -119,8 +119,10 @@ func parseTags(output []byte) map[string]map[Tag]bool {
 		if tags[tag.Path] == nil {
 			tags[tag.Path] = map[Tag]bool{}
 		}
-		isPythonMethod := kind == "member" && strings.HasPrefix(filepath.Ext(tag.Path), ".py")
-		tags[tag.Path][tag] = tags[tag.Path][tag] || isPythonMethod || slices.Contains(comparedKinds, kind)
+		// In other languages, a member is a field and an alias is an import.
+		extension := filepath.Ext(tag.Path)
+		compared := slices.Contains(comparedKinds, kind) || kind == "member" && extension == ".py" || kind == "alias" && strings.HasPrefix(extension, ".ts")
+		tags[tag.Path][tag] = tags[tag.Path][tag] || compared
 	}
 	return tags
 }
