@@ -50,6 +50,9 @@ type Request struct {
 	Types, NotTypes []string
 	// FollowLinks follows the links in a directory, each target once.
 	FollowLinks bool
+	// Archives searches inside the zip and tar files below a directory. One that is named as Path is
+	// always searched like a directory, and the path of a member is "bundle.zip!/dir/app.log".
+	Archives bool
 	// IncludeIgnored adds the files that .gitignore and .ignore hide.
 	IncludeIgnored bool
 	// Encoding overrides the guess at each file's encoding.
@@ -96,5 +99,6 @@ func (r *Request) internal() api.Request {
 		Budget: render.SearchBudget(r.MaxResultBytes), Timeout: r.Timeout,
 	}
 	request.Paths, request.Types, request.NotTypes, request.FollowLinks = r.Paths, r.Types, r.NotTypes, r.FollowLinks
+	request.Archives = r.Archives
 	return request
 }

@@ -61,7 +61,7 @@ type FileCount struct {
 	Count int64  `json:"count"`
 }
 
-// A Reason says why something in a directory was not searched: "ignored", "binary",
+// A Reason says why something in a directory was not searched: "ignored", "binary", "archive",
 // "unreadable", "special", "outside_workspace" or "no_timestamps".
 type Reason string
 

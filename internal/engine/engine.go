@@ -53,6 +53,7 @@ func New(opt Options) (_ *Engine, err error) {
 		}
 	}
 	e.caches.Trees = fileset.NewLister(opt.Watch)
+	e.caches.Trees.Archives = pipeline.Archives{Index: opt.Index}
 	return e, nil
 }
 

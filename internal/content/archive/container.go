@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -13,12 +14,38 @@ import (
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/content/text"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
 )
 
-// ErrNotArchive is wrapped by the failure to open as an archive a file that is none.
-var ErrNotArchive = errors.New("not an archive")
+// These mark failures, which errors.Is then recognises.
+var (
+	ErrNotArchive = errors.New("not an archive")
+	ErrDirectory  = errors.New("a directory in an archive")
+)
+
+// A marked failure has the message and the hint of its first part.
+type marked struct{ failure, mark error }
+
+func (m marked) Error() string   { return m.failure.Error() }
+func (m marked) Unwrap() []error { return []error{m.failure, m.mark} }
+
+// Is reports whether a text is the content of an archive, whichever encoding it was opened with.
+func Is(t *source.Text) bool {
+	return (t.Binary() || t.Format().Encoding != text.UTF8) && IsFile(t.File())
+}
+
+// IsFile reports whether a file is an archive, compressed or not. It reads only the first bytes, and
+// leaves any failure for the search to report.
+func IsFile(f *osfile.File) bool {
+	head := make([]byte, tarBlockBytes)
+	n, _ := f.ReadAt(head, 0)
+	if guess, _ := text.Detect(text.Content{Bytes: head[:n]}, text.UTF8); guess.Format.Compression != text.None {
+		n, _ = io.ReadFull(text.Decompress(io.NewSectionReader(f, 0, f.Stamp().Size), guess.Format.Compression), head)
+	}
+	return bytes.IndexByte(head[:n], 0) >= 0 && (isZip(head[:n]) || isTar(head[:n]))
+}
 
 // A container is an open archive. Its open members, and the Opener, hold references to it.
 type container struct {
@@ -43,7 +70,7 @@ type known struct {
 // contents is an archive as a directory, with the archives in it as directories too.
 type contents struct {
 	dir      *tree.Dir
-	problems []Problem
+	problems []fileset.Problem
 	archives []string // the names of those inside
 }
 
@@ -84,7 +111,7 @@ func (c *container) list(outer *container) error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case !t.Binary() || !isZip(head[:n]) && !isTar(head[:n]):
-		return errors.Join(fault.New(fault.Missing, "file not found: %s is no zip or tar file, so it has no members; name it without %s", t.Path(), Separator), ErrNotArchive)
+		return marked{fault.New(fault.Missing, "file not found: %s is no zip or tar file, so it has no members; name it without %s", t.Path(), Separator), ErrNotArchive}
 	case c.depth > limits.ArchiveDepth:
 		return fault.New(fault.TooLarge, "%s lies inside %d archives, and they may nest only that deep; extract it first", t.Path(), limits.ArchiveDepth)
 	}

@@ -131,7 +131,7 @@ func join(archive, name string) string { return filepath.Join(archive+DirSuffix,
 func (c *container) noMember(name string) error {
 	switch {
 	case c.hasDir(name):
-		return fault.New(fault.NotFile, "%s is a directory in an archive; name a member in it", join(c.path, name))
+		return marked{fault.New(fault.NotFile, "%s is a directory in an archive; name a member in it", join(c.path, name)), ErrDirectory}
 	case c.damage != nil:
 		return c.damage
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/tree"
 )
 
@@ -17,15 +18,9 @@ import (
 type Tree struct {
 	tree.Snapshot
 	// Problems are the archives whose members are missing from the snapshot, wholly or in part.
-	Problems []Problem
+	Problems []fileset.Problem
 	// Archives are the paths of the archives' directories.
 	Archives []string
-}
-
-// A Problem is what is wrong with an archive.
-type Problem struct {
-	Path string // the archive's own, absolute
-	Err  error
 }
 
 // Tree returns the snapshot of an archive, which may be a member of another, or of a directory in
@@ -42,7 +37,7 @@ func (o *Opener) Tree(name string) (Tree, error) {
 	}
 	t := Tree{Snapshot: tree.Snapshot{Root: join(a.text.Path(), dir), Dir: all.dir}, Archives: []string{join(a.text.Path(), "")}}
 	for part := range strings.FieldsFuncSeq(dir, func(c rune) bool { return c == '/' }) {
-		i, _ := findEntry(t.Dir.Entries, part)
+		i, _ := t.Dir.Find(part)
 		t.Dir = t.Dir.Entries[i].Dir
 	}
 	below := func(path string) bool { return strings.HasPrefix(path, t.Root+string(filepath.Separator)) }
@@ -61,9 +56,11 @@ func (o *Opener) Tree(name string) (Tree, error) {
 
 // locateDir is locate for a path that names an archive, or a directory in one.
 func (o *Opener) locateDir(path string) (a openArchive, dir string, err error) {
-	if target, err := o.ws.Resolve(path); err == nil && target.IsDir {
+	target, err := o.ws.Resolve(path)
+	if err == nil && target.IsDir {
 		return a, "", ErrNotArchive
-	} else if err == nil || !MayBeInside(path) {
+	}
+	if err == nil || !MayBeInside(path) {
 		return o.locate(path + Separator)
 	}
 	a, dir, err = o.locate(path)
@@ -89,7 +86,7 @@ func (o *Opener) contentsOf(a openArchive) (*contents, error) {
 	}
 	made := &contents{dir: new(tree.Dir)}
 	if a.damage != nil {
-		made.problems = []Problem{{a.path, a.damage}}
+		made.problems = []fileset.Problem{{Path: a.path, Err: a.damage}}
 	}
 	dirs := directories{"": made.dir}
 	for i := range a.members {
@@ -98,7 +95,7 @@ func (o *Opener) contentsOf(a openArchive) (*contents, error) {
 		if a.depth < limits.ArchiveDepth && m.refusal == "" && Named(e.Name) && !a.hasDir(m.name+DirSuffix) && a.find(m.name+DirSuffix) == nil {
 			opened, keep, problems, err := o.asDirectory(e, join(a.spelled, m.name), join(a.path, m.name))
 			// The limits are on the sum, so they refuse the whole archive.
-			if i := slices.IndexFunc(problems, func(p Problem) bool { return fault.HintOf(p.Err) == fault.TooLarge }); i >= 0 {
+			if i := slices.IndexFunc(problems, func(p fileset.Problem) bool { return fault.HintOf(p.Err) == fault.TooLarge }); i >= 0 {
 				err = problems[i].Err
 			}
 			if err != nil {
@@ -115,7 +112,7 @@ func (o *Opener) contentsOf(a openArchive) (*contents, error) {
 		dirs.add(parent(m.name), e)
 	}
 	for _, dir := range dirs {
-		sortEntries(dir.Entries)
+		slices.SortFunc(dir.Entries, func(a, b tree.Entry) int { return strings.Compare(a.Name, b.Name) })
 	}
 	a.contents.Store(made)
 	return made, nil
@@ -124,7 +121,7 @@ func (o *Opener) contentsOf(a openArchive) (*contents, error) {
 // asDirectory returns what takes the place of e, a file with an archive's name: the archive's
 // directory, or e itself if it is none. If it cannot be listed nothing does, and problems say why.
 // Only the end of the call fails it.
-func (o *Opener) asDirectory(e tree.Entry, spelled, real string) (_ tree.Entry, keep bool, problems []Problem, _ error) {
+func (o *Opener) asDirectory(e tree.Entry, spelled, resolved string) (_ tree.Entry, keep bool, problems []fileset.Problem, _ error) {
 	a, _, err := o.locate(spelled + Separator)
 	var inside *contents
 	if err == nil {
@@ -133,13 +130,13 @@ func (o *Opener) asDirectory(e tree.Entry, spelled, real string) (_ tree.Entry, 
 	}
 	switch {
 	case err == nil:
-		return tree.Entry{Name: e.Name + DirSuffix, Kind: tree.Directory, Dir: inside.dir, Ignored: e.Ignored}, true, inside.problems, nil
+		return tree.Entry{Name: e.Name + DirSuffix, Kind: tree.Directory, Dir: inside.dir}, true, inside.problems, nil
 	case errors.Is(err, ErrNotArchive):
 		return e, true, nil, nil
 	case o.options.Context.Err() != nil:
 		return e, false, nil, err
 	}
-	return e, false, []Problem{{real, err}}, nil
+	return e, false, []fileset.Problem{{Path: resolved, Err: err}}, nil
 }
 
 // directories makes a tree from slash-separated paths.
@@ -151,54 +148,4 @@ func (d directories) add(dir string, e tree.Entry) {
 		d.add(parent(dir), tree.Entry{Name: path.Base(dir), Kind: tree.Directory, Dir: d[dir]})
 	}
 	d[dir].Entries = append(d[dir].Entries, e)
-}
-
-func sortEntries(entries []tree.Entry) {
-	slices.SortFunc(entries, func(a, b tree.Entry) int { return strings.Compare(a.Name, b.Name) })
-}
-
-func findEntry(entries []tree.Entry, name string) (int, bool) {
-	return slices.BinarySearchFunc(entries, name, func(e tree.Entry, name string) int { return strings.Compare(e.Name, name) })
-}
-
-// Expand returns a snapshot of a real directory in which each archive has become a directory.
-// wanted is asked first, with the slash-separated directory that the archive lies in.
-func (o *Opener) Expand(s tree.Snapshot, wanted func(dir string, e *tree.Entry) bool) (Tree, error) {
-	t := Tree{Snapshot: s}
-	var err error
-	t.Dir, err = o.expand(&t, s.Dir, "", wanted)
-	return t, err
-}
-
-// expand returns dir itself unless there is an archive in or below it.
-func (o *Opener) expand(t *Tree, dir *tree.Dir, rel string, wanted func(string, *tree.Entry) bool) (*tree.Dir, error) {
-	var entries []tree.Entry // nil for as long as they are the same as dir's
-	for i := range dir.Entries {
-		e, keep := dir.Entries[i], true
-		var err error
-		if e.Dir != nil {
-			e.Dir, err = o.expand(t, e.Dir, path.Join(rel, e.Name), wanted)
-		} else if e.Kind == tree.File && !e.Unreadable && Named(e.Name) && wanted(rel, &dir.Entries[i]) {
-			if _, taken := findEntry(dir.Entries, e.Name+DirSuffix); !taken {
-				var problems []Problem
-				real := filepath.Join(t.Root, rel, e.Name)
-				e, keep, problems, err = o.asDirectory(e, real, real)
-				t.Problems = append(t.Problems, problems...)
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		if entries == nil && (!keep || e != dir.Entries[i]) {
-			entries = append(make([]tree.Entry, 0, len(dir.Entries)), dir.Entries[:i]...)
-		}
-		if entries != nil && keep {
-			entries = append(entries, e)
-		}
-	}
-	if entries == nil {
-		return dir, nil
-	}
-	sortEntries(entries)
-	return tree.NewDir(entries, dir.Unreadable), nil
 }

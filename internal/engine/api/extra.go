@@ -11,4 +11,6 @@ type Extra struct {
 	NotTypes []string `json:"not_types,omitempty"`
 	// FollowLinks follows a directory's links that stay inside the Workspace, each target once.
 	FollowLinks bool `json:"follow_links,omitzero"`
+	// Archives searches inside the zip and tar files below a directory.
+	Archives bool `json:"archives,omitzero"`
 }

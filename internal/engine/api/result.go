@@ -71,6 +71,7 @@ type Reason string
 const (
 	SkipIgnored      Reason = "ignored"
 	SkipBinary       Reason = "binary"
+	SkipArchive      Reason = "archive"
 	SkipUnreadable   Reason = "unreadable"
 	SkipSpecial      Reason = "special"
 	SkipOutside      Reason = "outside_workspace"

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
@@ -125,7 +124,7 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 	if o.err == nil && !o.scanAgain {
 		w.tree.report.Stats.BytesScanned += o.bytes
 		if o.binary {
-			w.tree.skip(api.SkipBinary, dir, e.Name)
+			w.tree.skipBinary(dir, e.Name)
 		}
 		if o.collect == nil {
 			return Continue, nil
@@ -155,7 +154,7 @@ func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 		f.fileIndex = settings.caches.Index.FileIndex(settings.ctx, f.Text)
 	}
 	if f.skippedAsBinary() {
-		w.tree.skip(api.SkipBinary, f.dir, f.name)
+		w.tree.skipBinary(f.dir, f.name)
 	} else {
 		err = f.readTimes()
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/code/filetype"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/files/workspace"
@@ -23,7 +24,7 @@ func compileFiles(req *api.Request) (files fileset.Request, err error) {
 	}
 	files = fileset.Request{
 		Patterns: req.Patterns, Excludes: req.Excludes, ObeyIgnored: req.ObeyIgnored,
-		IncludeIgnored: req.IncludeIgnored, FollowLinks: req.FollowLinks, Ripgrep: req.Ripgrep,
+		IncludeIgnored: req.IncludeIgnored, FollowLinks: req.FollowLinks, Archives: req.Archives, Ripgrep: req.Ripgrep,
 	}
 	table := req.TypeTable
 	if table == nil {
@@ -55,7 +56,7 @@ func (s *Scope) openPaths() error {
 	}
 	targets := make([]workspace.Target, len(names))
 	for i, name := range names {
-		target, err := q.Workspace.Resolve(name)
+		target, err := archive.Resolve(q.Workspace, name)
 		if err != nil {
 			return err
 		}
@@ -91,6 +92,7 @@ func (s *Scope) openTree(targets ...workspace.Target) error {
 	for _, notice := range files.Notices {
 		s.report.Notify("%s", notice)
 	}
+	s.tree.reportProblems()
 	if files.Dir.Unreadable {
 		s.tree.skipUnreadable("")
 	}

@@ -57,7 +57,7 @@ func (s *Scope) inheritReport(past *PastRun) {
 		s.report.Stats.BytesScanned = 0
 	}
 	for reason, skip := range past.report.Skipped {
-		onlyByOpening := reason == api.SkipBinary || reason == api.SkipNoTimestamps
+		onlyByOpening := reason == api.SkipBinary || reason == api.SkipArchive || reason == api.SkipNoTimestamps
 		if s.AllUnchanged(past) || onlyByOpening && skip.Count > s.report.Skipped[reason].Count {
 			s.report.Skipped[reason] = skip
 		}

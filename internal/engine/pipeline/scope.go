@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
@@ -116,24 +114,7 @@ func (s *Scope) openPath() error {
 	if len(q.Paths) == 1 {
 		name = q.Paths[0]
 	}
-	stored, target, err := q.Workspace.OpenPath(name)
-	switch {
-	case err == nil && s.checkpoint.InTree:
-		return errors.Join(stored.Close(), fault.New(fault.CursorDecode, "%s is no longer a directory; search again without the cursor", name))
-	case err == nil:
-		t, err := source.New(stored, s.settings.sourceOptions())
-		if err == nil {
-			s.setSingle(t, target)
-		}
-		return err
-	case fault.HintOf(err) != fault.NotFile || q.FromLine > 0:
-		return err
-	}
-	target, failure := q.Workspace.Resolve(name)
-	if failure != nil || !target.IsDir {
-		return err
-	}
-	return s.openTree(target)
+	return s.openNamed(name)
 }
 
 // Close releases the scope's files.
@@ -181,6 +162,7 @@ func (s *Scope) ExplainNoMatch() {
 	if hint := s.settings.query.Pattern.NoMatchHint(); hint != "" {
 		s.report.Notify("%s", hint)
 	}
+	s.explainSkippedArchives()
 }
 
 // Path returns the absolute path of the file or directory, without links; of several, the first.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/engine/api"
@@ -28,6 +29,9 @@ type treeScope struct {
 
 	mu      sync.Mutex
 	openers []*fileset.Opener // the idle ones
+
+	membersOnce sync.Once
+	members     *archive.Opener // shared, so that members share decoded blocks; nil until one is opened
 }
 
 func (s *Scope) searchTree(files fileScanner) error {
@@ -59,6 +63,9 @@ func (s *Scope) searchTree(files fileScanner) error {
 func (t *treeScope) close() {
 	for _, o := range t.openers {
 		o.Close()
+	}
+	if t.members != nil {
+		t.members.Close()
 	}
 }
 
@@ -112,7 +119,7 @@ func (t *treeScope) newFile(dir, name string) *File {
 // the version that e describes.
 func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
 	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
-	stored, err := o.Open(dir, e.Name)
+	stored, err := t.openStored(o, dir, e)
 	f.moved = err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing
 	if f.moved {
 		if err == nil {

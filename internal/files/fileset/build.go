@@ -10,6 +10,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/files/glob"
+	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 )
@@ -24,10 +25,19 @@ type builder struct {
 	req   Request
 	set   *Set
 	kept  int
+
+	archives Archives
+	listed   map[string]tree.Snapshot // the archives among the targets, by their roots
 }
 
-func build(ctx context.Context, trees *tree.Cache, ws *workspace.Workspace, req Request) (*Set, error) {
-	b := &builder{ctx: ctx, trees: trees, req: req, set: &Set{ws: ws, display: sync.OnceValue(ws.Displayer)}}
+func (l *Lister) build(ctx context.Context, ws *workspace.Workspace, req Request) (*Set, error) {
+	b := &builder{ctx: ctx, trees: l.trees, req: req, set: &Set{ws: ws, display: sync.OnceValue(ws.Displayer)}}
+	b.archives, b.listed = l.Archives, map[string]tree.Snapshot{}
+	if b.archives != nil {
+		if err := b.listNamedArchives(); err != nil {
+			return nil, err
+		}
+	}
 	b.resolveAbsoluteGlobs()
 	if err := b.addTargets(); err != nil {
 		return nil, err
@@ -38,6 +48,14 @@ func build(ctx context.Context, trees *tree.Cache, ws *workspace.Workspace, req 
 	if err := b.followLinks(); err != nil {
 		return nil, err
 	}
+	if !req.Archives || b.archives == nil {
+		return b.set, nil
+	}
+	top, err := b.expandArchives(b.set.Dir, "")
+	if err != nil {
+		return nil, err
+	}
+	b.set.Dir = top
 	return b.set, nil
 }
 
@@ -56,6 +74,9 @@ func (b *builder) options(f *filter, rel string) tree.Options {
 }
 
 func (b *builder) take(ctx context.Context, root string, opt tree.Options) (tree.Snapshot, error) {
+	if snapshot, ok := b.listed[root]; ok {
+		return snapshot, nil
+	}
 	// No later call has the same Filter, so its tree would never be used again.
 	if opt.Filter != nil || b.kept == maxKept {
 		return b.trees.Borrow(ctx, b.set.ws, root, opt)
@@ -162,7 +183,7 @@ func (b *builder) addTarget(t workspace.Target) (err error) {
 	if t.IsDir {
 		entry.Dir, err = b.addPart(t, rel)
 	} else {
-		entry, err = fileEntry(s.ws, t.Real)
+		entry, err = b.namedEntry(t.Real)
 	}
 	switch {
 	case err != nil:
@@ -211,9 +232,21 @@ func (s *Set) insert(dir *tree.Dir, at, rest string, entry tree.Entry) *tree.Dir
 	return tree.NewDir(slices.Concat(dir.Entries[:i], []tree.Entry{entry}, dir.Entries[end:]), dir.Unreadable)
 }
 
+// namedEntry is fileEntry for a target, which may be a member of an archive.
+func (b *builder) namedEntry(path string) (tree.Entry, error) {
+	if b.archives == nil {
+		return fileEntry(b.set.ws, path)
+	}
+	return entryOf(b.archives.Open(b.ctx, b.set.ws, path))
+}
+
 // fileEntry returns a nameless entry for the regular file at an absolute path.
 func fileEntry(ws *workspace.Workspace, path string) (tree.Entry, error) {
 	file, _, err := ws.OpenPath(path)
+	return entryOf(file, err)
+}
+
+func entryOf(file *osfile.File, err error) (tree.Entry, error) {
 	if fault.HintOf(err) == fault.OSPermission {
 		return tree.Entry{Kind: tree.File, Unreadable: true}, nil
 	}

@@ -33,6 +33,8 @@ type Request struct {
 	IncludeIgnored bool
 	// FollowLinks follows the links that stay inside the workspace, each target once.
 	FollowLinks bool
+	// Archives looks into the archives below a directory. One among Targets always is looked into.
+	Archives bool
 
 	// Ripgrep holds what only rr-grep asks for. It may be nil.
 	Ripgrep *Ripgrep
@@ -54,6 +56,8 @@ type Set struct {
 	Parts []*Part
 	// Notices tell the caller what was done that it did not ask for.
 	Notices []string
+	// Problems are the archives that could not be listed in full.
+	Problems []Problem
 
 	ws      *workspace.Workspace
 	display func() func(string) string // finds the current directory once, when first asked

@@ -39,6 +39,9 @@ type Wait struct {
 
 // A Lister makes Sets, from the trees in a cache. It is safe for concurrent use.
 type Lister struct {
+	// Archives, if it is set before the first List, lets Sets reach into archives.
+	Archives Archives
+
 	trees   *tree.Cache
 	minWait time.Duration
 	running sync.WaitGroup
@@ -80,7 +83,7 @@ func (l *Lister) Taker(ws *workspace.Workspace) tree.Taker {
 // List returns the files of req, with every change that was complete before the call; but see Wait.
 func (l *Lister) List(ctx context.Context, ws *workspace.Workspace, req Request, wait Wait) (*Set, error) {
 	if wait.Timeout == 0 {
-		return build(ctx, l.trees, ws, req)
+		return l.build(ctx, ws, req)
 	}
 	timed, cancel := context.WithTimeout(ctx, max(wait.Timeout, l.minWait))
 	defer cancel()
@@ -105,7 +108,7 @@ func (l *Lister) List(ctx context.Context, ws *workspace.Workspace, req Request,
 			defer cancel()
 		}
 	}
-	set, err := build(timed, l.trees, ws, req)
+	set, err := l.build(timed, ws, req)
 	switch {
 	case !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil:
 		return set, err
@@ -146,7 +149,7 @@ func (l *Lister) continueInBackground(ws *workspace.Workspace, req Request) {
 	job := &listing{cancel: cancel, done: make(chan struct{})}
 	l.background[key] = job
 	l.running.Go(func() {
-		job.set, _ = build(ctx, l.trees, ws, req) // the next call meets the failure itself
+		job.set, _ = l.build(ctx, ws, req) // the next call meets the failure itself
 		close(job.done)
 		select {
 		case <-ctx.Done():

@@ -147,5 +147,5 @@ func (f *filter) judge(dir string, e *tree.Entry) Verdict {
 }
 
 func (f *filter) admitsFile(dir, name string) bool {
-	return (f.types == nil || f.types.Match("", name)) && !f.notTypes.Match("", name) && (f.patterns == nil || f.patterns.Match(dir, name))
+	return (f.types == nil || f.types.Match("", name)) && !f.notTypes.Match("", name) && (f.patterns == nil || f.patterns.Match(dir, name) || f.inMatchingArchive(dir))
 }

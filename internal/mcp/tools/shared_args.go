@@ -45,19 +45,20 @@ func (a timeoutArg) timeout() time.Duration {
 
 // fileArgs choose the files of a call.
 type fileArgs struct {
-	Path           string   `arg:"path" default:"." doc:"A file or directory"`
+	Path           string   `arg:"path" default:"." doc:"A file, directory, zip or tar"`
 	Paths          []string `arg:"paths" doc:"Several, in place of path"`
 	Pattern        []string `arg:"pattern,single" doc:"Glob of files, such as *.{go,md} or src/**"`
 	Exclude        []string `arg:"exclude,single" doc:"Glob of files to leave out"`
 	Types          []string `arg:"types" doc:"As ripgrep's: go, py, ts, log"`
 	IncludeIgnored bool     `arg:"include_ignored" doc:"Also what .gitignore hides"`
 	FollowLinks    bool     `arg:"follow_links"`
+	Archives       bool     `arg:"archives" doc:"Also inside zip and tar files"`
 }
 
 // choose sets the fields of r that choose files.
 func (a *fileArgs) choose(r *api.Request) {
 	r.Path, r.Paths, r.Patterns, r.Excludes, r.Types = a.Path, a.Paths, a.Pattern, a.Exclude, a.Types
-	r.IncludeIgnored, r.FollowLinks = a.IncludeIgnored, a.FollowLinks
+	r.IncludeIgnored, r.FollowLinks, r.Archives = a.IncludeIgnored, a.FollowLinks, a.Archives
 }
 
 // filterArgs choose the lines of a search or a summary.
