@@ -72,8 +72,16 @@ func (e *Engine) Stream(ctx context.Context, req api.Request, emit func(api.Line
 		return nil, err
 	}
 	defer scope.Close()
-	if err := collect.Stream(scope, emit); err != nil {
+	empty := true
+	err = collect.Stream(scope, func(line api.Line) bool {
+		empty = false
+		return emit(line)
+	})
+	if err != nil {
 		return nil, err
+	}
+	if empty {
+		scope.ExplainEncoding()
 	}
 	return new(scope.FinalReport()), nil
 }

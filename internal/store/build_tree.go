@@ -160,6 +160,7 @@ type signedFile struct {
 	size       int64
 	kind       segment.Kind // Unknown for large text
 	timeFormat uint32
+	legacy     bool
 	blocks     *segment.Signed
 	err        error
 }
@@ -199,7 +200,7 @@ func (t *treeBuild) sign(ctx context.Context, todo []treeFile) error {
 
 func (t *treeBuild) add(f signedFile) {
 	if f.err == nil && f.kind != segment.Unknown {
-		t.builder.AddFile(f.key, signedSize(f.size), f.kind, f.timeFormat, f.blocks)
+		t.builder.AddFile(f.key, signedSize(f.size), segment.Entry{Kind: f.kind, TimeFormat: f.timeFormat, Legacy: f.legacy}, f.blocks)
 	}
 	if f.blocks != nil {
 		f.blocks.Release()
@@ -256,6 +257,7 @@ func (f *signedFile) read(ctx context.Context, opener treeOpener, opt source.Opt
 	}
 	defer t.Close()
 	text, inMemory := t.Bytes()
+	f.legacy = t.LegacyGuess() != ""
 	switch {
 	case t.Binary():
 		f.kind = segment.Binary

@@ -30,6 +30,7 @@ type pipe struct {
 	wanted   int64 // the highest offset that was awaited
 	ended    error // io.EOF, or what else ended the input
 	closed   bool
+	guessed  string // the encoding so far, unless it was given
 }
 
 // FromPipe returns the text of r, decompressed and decoded as a file's would be. It reads r on a
@@ -138,6 +139,11 @@ func (p *pipe) fill(r io.Reader, encoding string) {
 	for err == nil && p.awaitRoom() {
 		var n int
 		n, err = decoded.Read(buffer)
+		if encoding == "" {
+			p.mu.Lock()
+			p.guessed = decoded.Encoding
+			p.mu.Unlock()
+		}
 		if failure := p.add(buffer[:n]); failure != nil {
 			err = failure
 		}

@@ -211,6 +211,21 @@ func (t *Text) Path() string {
 // Format says how the text was stored.
 func (t *Text) Format() text.Format { return t.guess.Format }
 
+// LegacyGuess returns the encoding if it is a legacy one and was guessed, and otherwise "".
+func (t *Text) LegacyGuess() (encoding string) {
+	if p := t.pipe; p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		encoding = p.guessed
+	} else if t.decoded != nil && t.decoded.override == "" {
+		encoding = t.guess.Format.Encoding
+	}
+	if !text.IsLegacy(encoding) {
+		return ""
+	}
+	return encoding
+}
+
 // Start returns where line 1 starts: after the BOM in a plain file. Decoded text has no BOM.
 func (t *Text) Start() int64 {
 	if t.decoded != nil {

@@ -121,6 +121,9 @@ func codecOf(name string) encoding.Encoding {
 	return codec
 }
 
+// IsLegacy reports whether an encoding that was guessed is none of Unicode's.
+func IsLegacy(name string) bool { return name == GB18030 || name == ShiftJIS || name == Windows1252 }
+
 // isWide reports whether an encoding spends several bytes on an ASCII character.
 func isWide(name string) bool {
 	return strings.HasPrefix(name, anyUTF16) || strings.HasPrefix(name, anyUTF32)

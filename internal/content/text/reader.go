@@ -7,10 +7,17 @@ import (
 	"github.com/rapidread/rapidread/internal/base/scan"
 )
 
+// A Reader reads the text of a pipe.
+type Reader struct {
+	io.Reader
+	// Encoding is the verdict so far, which a Read may change from UTF-8 to a legacy encoding.
+	Encoding string
+}
+
 // NewReader returns the text of a pipe: decompressed, decoded and without its BOM. On a
 // live pipe it waits for no more than the next line. Damaged compression ends with
 // fault.CorruptArchive in place of io.EOF.
-func NewReader(r io.Reader, name, encoding string) (io.Reader, error) {
+func NewReader(r io.Reader, name, encoding string) (*Reader, error) {
 	encoding, err := CheckEncoding(encoding)
 	if err != nil {
 		return nil, err
@@ -24,10 +31,13 @@ func NewReader(r io.Reader, name, encoding string) (io.Reader, error) {
 	}
 	input.fillLine()
 	guess := guessText(sample{input.held}, encoding)
+	reader := &Reader{Encoding: guess.Format.Encoding}
 	if encoding == "" && guess.Format.Plain() && !guess.Binary && guess.BOMBytes == 0 {
-		return &undecided{input: input}, nil
+		reader.Reader = &undecided{input: input, encoding: &reader.Encoding}
+	} else {
+		reader.Reader = Decode(input, guess.Format)
 	}
-	return Decode(input, guess.Format), nil
+	return reader, nil
 }
 
 func sniffCompression(input *lookahead) string {
@@ -120,9 +130,10 @@ func (l *lookahead) Read(p []byte) (int, error) {
 // undecided passes lines through until some tell their encoding. A pipe's first line is too
 // little to go by, and ASCII reads the same in UTF-8 and the legacy encodings.
 type undecided struct {
-	input   *lookahead
-	cleared int       // how much of what input holds may pass
-	decided io.Reader // the rest
+	input    *lookahead
+	cleared  int       // how much of what input holds may pass
+	decided  io.Reader // the rest
+	encoding *string   // where the decision is recorded
 }
 
 func (u *undecided) Read(p []byte) (int, error) {
@@ -145,7 +156,7 @@ func (u *undecided) examine(lines []byte) {
 		u.decided = u.input
 	} else if invalid > valid && !s.looksBinary() {
 		if encoding := guessLegacy(s, valid, invalid); encoding != UTF8 {
-			u.decided = Decode(u.input, Format{Encoding: encoding})
+			u.decided, *u.encoding = Decode(u.input, Format{Encoding: encoding}), encoding
 		}
 	}
 }

@@ -162,6 +162,7 @@ func (s *Scope) ExplainNoMatch() {
 	if hint := s.settings.query.Pattern.NoMatchHint(); hint != "" {
 		s.report.Notify("%s", hint)
 	}
+	s.ExplainEncoding()
 	s.explainSkippedArchives()
 }
 

@@ -26,6 +26,7 @@ type treeScope struct {
 	settings *settings
 	report   *reporter
 	files    *fileset.Set // nil if the time ran out before it was listed
+	legacy   legacyFile
 
 	mu      sync.Mutex
 	openers []*fileset.Opener // the idle ones
@@ -142,6 +143,9 @@ func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex
 		opt.Buffer = f.buffer.Bytes
 	}
 	f.Text, err = source.New(stored, opt)
+	if err == nil {
+		t.legacy.note(f)
+	}
 	return f, err
 }
 

@@ -61,14 +61,16 @@ func (b *Builder) Add(s *Signed, at *Progress) {
 // FileWeight is the cost of indexing a small file, in bytes of text: opening it counts too.
 func FileWeight(size int64) int64 { return size + int64(tuning.BlockBytes/32) }
 
-// AddFile appends a whole small file of the given stored size. s is nil unless kind is Text.
-func (b *Builder) AddFile(key Key, size int64, kind Kind, timeFormat uint32, s *Signed) {
+// AddFile appends a whole small file of the given stored size, and gives e its blocks. s is nil
+// unless the kind is Text.
+func (b *Builder) AddFile(key Key, size int64, e Entry, s *Signed) {
 	first, weight := len(b.blocks), b.weight
 	if s != nil {
 		b.Add(s, &Progress{Line: 1})
 	}
 	b.weight = weight + FileWeight(size)
-	b.entries = append(b.entries, keyedEntry{Entry{uint32(first), uint32(len(b.blocks) - first), timeFormat, kind}, key})
+	e.First, e.Count = uint32(first), uint32(len(b.blocks)-first)
+	b.entries = append(b.entries, keyedEntry{e, key})
 }
 
 func (b *Builder) keep(words []uint64) []uint64 {

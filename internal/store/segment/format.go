@@ -15,7 +15,7 @@
 //	content = header class[blocks] entry[entries] block[blocks] matrix*
 //	header  = "rrsg" version:u32 blocks:u32 entries:u32 weight:u64 span
 //	class   = u8                          the block's signature has 192<<class bits; see unsignedPlain
-//	entry   = key[16] first:u32 count:u32 timeFormat:u32 kind:u32     sorted by key
+//	entry   = key[16] first:u32 count:u32 timeFormat:u32 kind:u16 legacy:u16     sorted by key
 //	block   = offset:u64 length:u64 line:u64 lines:u32 hash:u64 span
 //	matrix  = row[192<<class]             for each class that has blocks, smallest first
 //	row     = a bit for each block of the class, in order, padded to a whole byte
@@ -95,14 +95,14 @@ type Key struct{ Hi, Lo uint64 }
 func (k Key) compare(to Key) int { return cmp.Or(cmp.Compare(k.Hi, to.Hi), cmp.Compare(k.Lo, to.Lo)) }
 
 // A Kind says what a segment holds of a small file.
-type Kind uint32
+type Kind uint16
 
 // The kinds of entry.
 const (
 	Unknown    Kind = iota // no entry
 	Text                   // its blocks are here
 	Binary                 // it is not searched
-	Standalone             // it is an archive that needs an index of its own
+	Standalone             // it is a compressed file that needs an index of its own
 )
 
 // An Entry is a small file's place in a segment.
@@ -110,11 +110,17 @@ type Entry struct {
 	First, Count uint32 // its blocks
 	TimeFormat   uint32 // the ID of the logs.Format behind its spans, or 0
 	Kind         Kind
+	// Legacy is set if its encoding was guessed to be a legacy one. Format 1 never sets it.
+	Legacy bool
 }
 
 func (e Entry) append(dst []byte, key Key) []byte {
 	dst = le.AppendUint64(le.AppendUint64(dst, key.Hi), key.Lo)
-	for _, n := range [...]uint32{e.First, e.Count, e.TimeFormat, uint32(e.Kind)} {
+	kind := uint32(e.Kind)
+	if e.Legacy {
+		kind |= 1 << 16
+	}
+	for _, n := range [...]uint32{e.First, e.Count, e.TimeFormat, kind} {
 		dst = le.AppendUint32(dst, n)
 	}
 	return dst
@@ -123,7 +129,7 @@ func (e Entry) append(dst []byte, key Key) []byte {
 func decodeKey(b []byte) Key { return Key{le.Uint64(b), le.Uint64(b[8:])} }
 
 func decodeEntry(b []byte) Entry {
-	return Entry{le.Uint32(b[16:]), le.Uint32(b[20:]), le.Uint32(b[24:]), Kind(le.Uint32(b[28:]))}
+	return Entry{le.Uint32(b[16:]), le.Uint32(b[20:]), le.Uint32(b[24:]), Kind(le.Uint16(b[28:])), le.Uint16(b[30:]) != 0}
 }
 
 func rowBytes(columns int) int { return (columns + 7) / 8 }

@@ -32,7 +32,7 @@ func encode(texts ...string) []byte {
 	for i, text := range texts {
 		signed := NewSigned()
 		must.Get(0, signed.Add(context.Background(), nil, chunk.Chunk{Body: []byte(text)}, nil))
-		builder.AddFile(Key{Lo: uint64(i + 1)}, int64(len(text)), Text, 0, signed)
+		builder.AddFile(Key{Lo: uint64(i + 1)}, int64(len(text)), Entry{Kind: Text}, signed)
 		signed.Release()
 	}
 	var file bytes.Buffer
