@@ -24,6 +24,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/collect"
@@ -203,7 +204,7 @@ func (s *searchState) contradicts(given api.Request) bool {
 	if !same || given.Path == "" || given.Path == "." || given.Path == s.spelling {
 		return !same
 	}
-	target, err := own.Workspace.Resolve(given.Path)
+	target, err := archive.Resolve(own.Workspace, given.Path)
 	return err != nil || target.Real != own.Path
 }
 

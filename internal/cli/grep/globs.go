@@ -36,7 +36,7 @@ func (o *options) chooseFiles(request *api.Request) (err error) {
 		}
 	}
 	request.Types, request.NotTypes, request.FollowLinks = o.types, o.typesNot, o.followLinks
-	request.Binary = o.binaryRule()
+	request.Binary, request.Archives = o.binaryRule(), o.archives
 	request.TypeTable, err = o.typeTable()
 	if err == nil {
 		request.Ripgrep, err = o.fileRules()

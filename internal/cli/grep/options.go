@@ -23,6 +23,7 @@ type options struct {
 	maxCount                  uint
 
 	globs, types, typesNot []string
+	archives               bool
 	followLinks            bool
 	noIgnore, noIndex      bool
 	encoding, stateDir     string
@@ -126,6 +127,7 @@ func (o *options) declareFiles(f *pflag.FlagSet) {
 	declareSwitch(f, "files", "", "list the files that would be searched; every argument is then a PATH", func() { o.mode = modeFileList })
 	declareSwitch(f, "type-list", "", "list the file types", func() { o.mode = modeTypeList })
 	f.BoolVar(&o.noIgnore, "no-ignore", false, "also search what .gitignore and .ignore hide; -u for short")
+	f.BoolVar(&o.archives, "archives", false, "search inside the zip and tar files of a directory")
 	f.BoolVarP(&o.followLinks, "follow", "L", false, "follow symbolic links")
 	f.StringVarP(&o.encoding, "encoding", "E", "", "read text as `NAME` (default: guessed for each file)")
 	f.BoolVar(&o.noIndex, "no-index", false, "scan everything, even where there is an index")

@@ -1,11 +1,15 @@
 package grep
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/rapidread/rapidread/internal/content/archive"
+	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 )
 
@@ -18,6 +22,8 @@ const (
 type target struct {
 	path string      // as given; "" for the current directory when none was
 	info fs.FileInfo // nil for standard input, and if it could not be examined
+	// members is set if it is an archive, or a directory in one. It is the prefix of its members' paths.
+	members string
 }
 
 func targetsOf(paths []string, piped bool) []target {
@@ -32,12 +38,32 @@ func targetsOf(paths []string, piped bool) []target {
 	for i, path := range paths {
 		if targets[i].path = path; path != stdinArgument {
 			targets[i].info, _ = os.Stat(path)
+			targets[i].members = targets[i].membersPrefix()
 		}
 	}
 	return targets
 }
 
-func (t target) isDir() bool { return t.info != nil && t.info.IsDir() }
+func (t target) isDir() bool { return t.info != nil && t.info.IsDir() || t.members != "" }
+
+// membersPrefix returns "" unless t has members. The search reports whatever else is wrong.
+func (t target) membersPrefix() string {
+	if t.isDir() || t.isStream() {
+		return ""
+	}
+	stored, _, err := archive.OpenPath(nil, t.path, source.Options{})
+	if errors.Is(err, archive.ErrDirectory) {
+		return t.path
+	}
+	if err != nil {
+		return ""
+	}
+	defer stored.Close()
+	if archive.IsFile(stored) {
+		return t.path + archive.DirSuffix
+	}
+	return ""
+}
 
 // isStream reports whether t can be read only once, like the pipe that the shell makes of <(command).
 func (t target) isStream() bool {
@@ -62,13 +88,16 @@ func (t target) speller() speller {
 	if !t.isDir() {
 		return func(string) string { return t.name() }
 	}
-	given := t.path
+	given := cmp.Or(t.members, t.path)
 	if given != "" && !os.IsPathSeparator(given[len(given)-1]) {
 		given += string(filepath.Separator)
 	}
 	logical, _ := os.Getwd()
 	cwd, _ := filepath.EvalSymlinks(logical)
 	root, _ := filepath.EvalSymlinks(workspace.Absolute(cwd, t.path))
+	if dir, err := archive.Resolve(nil, t.members); t.members != "" && err == nil {
+		root = dir.Real
+	}
 	return func(found string) string {
 		for _, from := range [][2]string{{cwd, root}, {cwd, workspace.Absolute(cwd, t.path)}, {logical, workspace.Absolute(logical, t.path)}} {
 			prefix := strings.TrimSuffix(from[1], string(filepath.Separator)) + string(filepath.Separator)

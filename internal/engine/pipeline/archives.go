@@ -94,8 +94,8 @@ func (t *treeScope) openStored(o *fileset.Opener, dir string, e *tree.Entry) (*o
 	return f, err
 }
 
-// skipBinary reports a file that is not text.
-func (t *treeScope) skipBinary(dir, name string) {
+// reportBinary reports a file that is not text.
+func (t *treeScope) reportBinary(dir, name string) {
 	if archive.Named(name) {
 		t.skip(api.SkipArchive, dir, name)
 	} else {

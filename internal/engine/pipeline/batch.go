@@ -124,7 +124,7 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 	if o.err == nil && !o.scanAgain {
 		w.tree.report.Stats.BytesScanned += o.bytes
 		if o.binary {
-			w.tree.skipBinary(dir, e.Name)
+			w.tree.reportBinary(dir, e.Name)
 		}
 		if o.collect == nil {
 			return Continue, nil
@@ -154,7 +154,7 @@ func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 		f.fileIndex = settings.caches.Index.FileIndex(settings.ctx, f.Text)
 	}
 	if f.skippedAsBinary() {
-		w.tree.skipBinary(f.dir, f.name)
+		w.tree.reportBinary(f.dir, f.name)
 	} else {
 		err = f.readTimes()
 		if err == nil {
