@@ -10,4 +10,4 @@ var hasFieldKernels = cpu.X86.HasPCLMULQDQ
 func jsonMarksVector(m *JSONMarks, window []byte) int
 
 //go:noescape
-func positionsVector(p *Positions, b []byte, c byte) int
+func signsVector(s *Signs, b []byte) int

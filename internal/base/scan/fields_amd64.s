@@ -5,24 +5,30 @@
 // list. The last step is moved back to end with the input, and its masks are shifted right by CX
 // to drop the bytes seen before.
 
-DATA jsonBytes<>+0(SB)/4, $0x22222222  // quote
-DATA jsonBytes<>+4(SB)/4, $0x5c5c5c5c  // backslash
-DATA jsonBytes<>+8(SB)/4, $0x20202020  // turns square brackets into braces
-DATA jsonBytes<>+12(SB)/4, $0x7b7b7b7b // opening brace
-DATA jsonBytes<>+16(SB)/4, $0x7d7d7d7d // closing brace
-DATA jsonBytes<>+20(SB)/4, $0x3a3a3a3a // colon
-GLOBL jsonBytes<>(SB), RODATA|NOPTR, $24
+DATA splats<>+0(SB)/4, $0x22222222  // quote
+DATA splats<>+4(SB)/4, $0x5c5c5c5c  // backslash
+DATA splats<>+8(SB)/4, $0x20202020  // turns square brackets into braces
+DATA splats<>+12(SB)/4, $0x7b7b7b7b // opening brace
+DATA splats<>+16(SB)/4, $0x7d7d7d7d // closing brace
+DATA splats<>+20(SB)/4, $0x3a3a3a3a // colon
+DATA splats<>+24(SB)/4, $0x3d3d3d3d // equals sign
+GLOBL splats<>(SB), RODATA|NOPTR, $28
 
-// LOAD puts the step's bytes in Y0 and Y1.
+// Both kinds of quote and the opening brace, each at the index of its low half.
+DATA openers<>+0(SB)/8, $0x2700000000220000
+DATA openers<>+8(SB)/8, $0x000000007b000000
+GLOBL openers<>(SB), RODATA|NOPTR, $16
+
+// LOAD puts the step's address in R14, and its bytes in Y0 and Y1.
 #define LOAD \
 	XORL    CX, CX; \
 	LEAQ    64(AX), BX; \
 	SUBQ    DX, BX; \
 	CMOVQGT BX, CX; \
-	MOVQ    AX, BX; \
-	SUBQ    CX, BX; \
-	VMOVDQU (SI)(BX*1), Y0; \
-	VMOVDQU 32(SI)(BX*1), Y1
+	LEAQ    (SI)(AX*1), R14; \
+	SUBQ    CX, R14; \
+	VMOVDQU (R14), Y0; \
+	VMOVDQU 32(R14), Y1
 
 // MASK joins the lanes of Y2 and Y3 into the bits of a register.
 #define MASK(to) \
@@ -32,13 +38,44 @@ GLOBL jsonBytes<>(SB), RODATA|NOPTR, $24
 	ORQ       BX, to; \
 	SHRXQ     CX, to, to
 
+#define KEY_FILTER(offset, base) \
+	VBROADCASTI128 (offset)(base), Y13; \
+	VBROADCASTI128 (offset+16)(base), Y14; \
+	VBROADCASTI128 (offset+32)(base), Y15
+
+// UNWANTED sets the lanes whose key, which ends at the offset, every bucket of the keyFilter in
+// Y13, Y14 and Y15 rules out. Y7 is all ones.
+#define UNWANTED(offset, to) \
+	VPSHUFB  (offset)(R14), Y13, to; \
+	VPSHUFB  (offset-1)(R14), Y14, Y4; \
+	VPSHUFB  (offset-2)(R14), Y15, Y5; \
+	VPOR     Y4, to, to; \
+	VPOR     Y5, to, to; \
+	VPCMPEQB Y7, to, to
+
+// SKIP_AT_START clears Y2 and jumps if the step is at the input's start. Nothing may be read
+// before that, so the keys of the first vector all stay.
+#define SKIP_AT_START(label) \
+	VPXOR Y2, Y2, Y2; \
+	LEAQ  4(SI), BX; \
+	CMPQ  R14, BX; \
+	JB    label
+
+// MARKS sets the lanes that hold a bracket, or a colon that is not unwanted already.
 #define MARKS(bytes, to) \
+	VPCMPEQB bytes, Y6, Y4; \
+	VPANDN   Y4, to, to; \
 	VPOR     bytes, Y10, Y4; \
 	VPCMPEQB Y4, Y11, Y5; \
 	VPCMPEQB Y4, Y12, Y4; \
-	VPCMPEQB bytes, Y13, to; \
 	VPOR     Y4, Y5, Y4; \
 	VPOR     Y4, to, to
+
+// OPENERS sets the lanes that hold a quote or an opening bracket.
+#define OPENERS(bytes, to) \
+	VPOR     bytes, Y10, Y4; \
+	VPSHUFB  bytes, Y9, to; \
+	VPCMPEQB Y4, to, to
 
 #define EMIT_ONE(offset) \
 	TZCNTQ R8, BX; \
@@ -46,7 +83,7 @@ GLOBL jsonBytes<>(SB), RODATA|NOPTR, $24
 	ADDL   AX, BX; \
 	MOVW   BX, offset(CX)
 
-// EMIT appends the positions of the bits of R8. It writes eight at a time, wanted or not,
+// EMIT appends the positions of the bits of R8. It writes four at a time, wanted or not,
 // because a branch for each would be mispredicted.
 #define EMIT(label) \
 	MOVQ    DI, CX; \
@@ -57,11 +94,7 @@ label: \
 	EMIT_ONE(2); \
 	EMIT_ONE(4); \
 	EMIT_ONE(6); \
-	EMIT_ONE(8); \
-	EMIT_ONE(10); \
-	EMIT_ONE(12); \
-	EMIT_ONE(14); \
-	ADDQ    $16, CX; \
+	ADDQ    $8, CX; \
 	TESTQ   R8, R8; \
 	JNZ     label
 
@@ -72,15 +105,16 @@ TEXT ·jsonMarksVector(SB), NOSPLIT, $0-40
 	MOVQ         window_len+16(FP), DX
 	MOVQ         0(R13), R11           // inString
 	MOVQ         8(R13), R12           // escaped
-	LEAQ         24(R13), DI
+	LEAQ         72(R13), DI
 	XORL         AX, AX
-	VPBROADCASTD jsonBytes<>+0(SB), Y8
-	VPBROADCASTD jsonBytes<>+4(SB), Y9
-	VPBROADCASTD jsonBytes<>+8(SB), Y10
-	VPBROADCASTD jsonBytes<>+12(SB), Y11
-	VPBROADCASTD jsonBytes<>+16(SB), Y12
-	VPBROADCASTD jsonBytes<>+20(SB), Y13
-	VPCMPEQB     X7, X7, X7
+	VPBROADCASTD splats<>+0(SB), Y8
+	VPBROADCASTD splats<>+4(SB), Y9
+	VPBROADCASTD splats<>+8(SB), Y10
+	VPBROADCASTD splats<>+12(SB), Y11
+	VPBROADCASTD splats<>+16(SB), Y12
+	VPBROADCASTD splats<>+20(SB), Y6
+	VPCMPEQB     Y7, Y7, Y7
+	KEY_FILTER(24, R13)
 
 step:
 	LOAD
@@ -90,6 +124,17 @@ step:
 	VPCMPEQB Y0, Y9, Y2
 	VPCMPEQB Y1, Y9, Y3
 	MASK(R10)                          // backslashes
+
+	// A colon that follows no quote has white space before it, so its key was not seen.
+	UNWANTED(30, Y3)
+	VPCMPEQB 31(R14), Y8, Y4
+	VPAND    Y4, Y3, Y3
+	SKIP_AT_START(marks)
+	UNWANTED(-2, Y2)
+	VPCMPEQB -1(R14), Y8, Y4
+	VPAND    Y4, Y2, Y2
+
+marks:
 	MARKS(Y0, Y2)
 	MARKS(Y1, Y3)
 	MASK(R8)
@@ -113,7 +158,7 @@ strings:
 	MOVQ R11, 0(R13)
 	MOVQ R12, 8(R13)
 	SUBQ R13, DI
-	SUBQ $24, DI
+	SUBQ $72, DI
 	SHRQ $1, DI
 	MOVQ DI, ret+32(FP)
 	VZEROUPPER
@@ -137,28 +182,47 @@ backslash:
 	ANDNQ R10, BX, R10
 	JMP   backslash
 
-// func positionsVector(p *Positions, b []byte, c byte) int
-TEXT ·positionsVector(SB), NOSPLIT, $0-48
-	MOVQ         p+0(FP), DI
-	MOVQ         b_base+8(FP), SI
-	MOVQ         b_len+16(FP), DX
-	MOVBLZX      c+32(FP), BX
-	VMOVD        BX, X8
-	VPBROADCASTB X8, Y8
-	XORL         AX, AX
+// func signsVector(s *Signs, b []byte) int
+TEXT ·signsVector(SB), NOSPLIT, $0-40
+	MOVQ           s+0(FP), R13
+	MOVQ           b_base+8(FP), SI
+	MOVQ           b_len+16(FP), DX
+	LEAQ           48(R13), DI
+	XORL           AX, AX
+	VPBROADCASTD   splats<>+24(SB), Y8
+	VBROADCASTI128 openers<>(SB), Y9
+	VPBROADCASTD   splats<>+8(SB), Y10
+	VPCMPEQB       Y7, Y7, Y7
+	KEY_FILTER(0, R13)
 
 step:
 	LOAD
+	UNWANTED(31, Y3)
+	SKIP_AT_START(signs)
+	UNWANTED(-1, Y2)
+
+signs:
+	MASK(R9)
+	OPENERS(Y0, Y2)
+	OPENERS(Y1, Y3)
+	MASK(R10)
+
+	// A sign stays if an opener follows it. What follows the top bit is not known yet.
+	NOTQ     R10
+	SHRQ     $1, R10
+	ANDQ     R10, R9
 	VPCMPEQB Y0, Y8, Y2
 	VPCMPEQB Y1, Y8, Y3
 	MASK(R8)
+	ANDNQ    R8, R9, R8
 	EMIT(emit)
 	ADDQ     $64, AX
 	CMPQ     AX, DX
 	JB       step
 
-	SUBQ p+0(FP), DI
+	SUBQ R13, DI
+	SUBQ $48, DI
 	SHRQ $1, DI
-	MOVQ DI, ret+40(FP)
+	MOVQ DI, ret+32(FP)
 	VZEROUPPER
 	RET

@@ -7,5 +7,5 @@ const hasFieldKernels = false
 
 const noFieldKernels = "scan: no field kernels on this architecture"
 
-func jsonMarksVector(*JSONMarks, []byte) int       { panic(noFieldKernels) }
-func positionsVector(*Positions, []byte, byte) int { panic(noFieldKernels) }
+func jsonMarksVector(*JSONMarks, []byte) int { panic(noFieldKernels) }
+func signsVector(*Signs, []byte) int         { panic(noFieldKernels) }

@@ -30,6 +30,10 @@ func TestKernelsStayInsideTheSlice(t *testing.T) {
 			checkKernels(t, rng, page[size-length:])
 			checkSignature(t, page[:length])
 			checkSignature(t, page[size-length:])
+			if i < 150 {
+				checkFieldKernels(t, rng, page[:length])
+				checkFieldKernels(t, rng, page[size-length:])
+			}
 			if i%10 == 0 {
 				checkProbes(t, rng, page[rng.IntN(200):])
 			}

@@ -10,10 +10,14 @@ type JSONMarks struct {
 	inString    uint64 // all ones inside a string
 	escaped     uint64 // 1 if the next byte follows an escaping backslash
 	backslashes uint64 // not 0 once a backslash was seen
+	keys        keyFilter
 
 	// The kernel writes positions in batches, so it needs room past the last one.
 	positions [JSONWindow + 16]uint16
 }
+
+// Want lets Next leave out the colons that directly follow a string which ends in none of these keys.
+func (m *JSONMarks) Want(keys []string) { m.keys = newKeyFilter(keys) }
 
 // Reset returns to the start of a text.
 func (m *JSONMarks) Reset() { m.inString, m.escaped, m.backslashes = 0, 0, 0 }

@@ -13,6 +13,8 @@ type Tally struct {
 	Entries int64
 	// Untimed counts those that are in no bucket, for want of a time.
 	Untimed int64
+	// Malformed counts those that are unbalanced JSON.
+	Malformed int64
 	// These have a count for each of Plan.Fields. A field that is absent is not also NotNumeric.
 	Absent, NotNumeric [MaxGroupBy + MaxMetrics]int64
 }
@@ -20,6 +22,7 @@ type Tally struct {
 func (t *Tally) add(other *Tally) {
 	t.Entries += other.Entries
 	t.Untimed += other.Untimed
+	t.Malformed += other.Malformed
 	for i := range t.Absent {
 		t.Absent[i] += other.Absent[i]
 		t.NotNumeric[i] += other.NotNumeric[i]
@@ -83,6 +86,9 @@ func (b *Batch) Add(values []field.Value, at int64, timed bool) {
 	b.keys = keys
 	b.entries = append(b.entries, batchEntry{keyEnd: uint32(len(keys)), inputs: inputs})
 }
+
+// NoteMalformed counts the entry last added as unbalanced JSON.
+func (b *Batch) NoteMalformed() { b.tally.Malformed++ }
 
 func (b *Batch) addSamples(values []field.Value) (inputs uint32) {
 	for i, in := range b.plan.inputs {

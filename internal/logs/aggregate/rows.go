@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
@@ -71,6 +73,21 @@ type Cell struct {
 	// Text is a group's value, a bucket's start, or a number in JSON's syntax with all its digits.
 	Text  string
 	Float float64
+}
+
+// MarshalJSON writes null, a string, or a number with all its digits, which a float64 would round.
+func (c Cell) MarshalJSON() ([]byte, error) {
+	switch c.Kind {
+	case Null:
+		return []byte("null"), nil
+	case Numeric:
+		return []byte(c.Text), nil
+	}
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false) // that is for the caller's encoder to decide
+	err := encoder.Encode(c.Text)
+	return quoted.Bytes(), err
 }
 
 func (f Figure) cell() Cell {

@@ -2,7 +2,7 @@ package field
 
 import "bytes"
 
-// The columns of an access log, as indexes of Access.Values and AccessNames.
+// The columns of an access log, for Access.Column and as indexes of AccessNames.
 const (
 	Client = iota
 	User
@@ -26,14 +26,15 @@ var AccessNames = [accessColumns]string{
 //
 //	[vhost] client ident user [time] "method path?query protocol" status bytes ["referer" "agent"] rest
 //
-// A column that holds only "-" is absent.
+// Parse finds only what makes a line one. Each column is cut out when it is asked for.
 type Access struct {
-	Values [accessColumns]Value
-	Time   []byte // between the square brackets
-	Rest   []byte // what the server's configuration added after the last column
+	line []byte
+	// Where the time's opening bracket, the request's text and the status begin.
+	time, request, status int
+	kind                  Kind // of the request
 }
 
-// Parse reads the line into a, and reports whether it is an access log's.
+// Parse starts on a line, and reports whether it is an access log's.
 func (a *Access) Parse(line []byte) bool {
 	open := bytes.IndexByte(line, '[')
 	for open >= 0 && !beginsAccessTime(line[open+1:]) {
@@ -47,45 +48,91 @@ func (a *Access) Parse(line []byte) bool {
 	if open < len("a - - ") || line[open-1] != ' ' {
 		return false
 	}
-	length := bytes.IndexByte(line[open:], ']')
-	if length < 0 || !bytes.HasPrefix(line[open+length:], []byte(`] "`)) {
+	end := open + len("[01/Mar/2026:14:05:02 +0000")
+	if end >= len(line) || line[end] != ']' {
+		end = open + bytes.IndexByte(line[open:], ']')
+	}
+	if end < open || end+3 > len(line) || string(line[end:end+3]) != `] "` {
 		return false
 	}
-	request, at, whole := parseQuoted(line, open+length+2)
+	request, at, whole := parseQuoted(line, end+2)
 	if !whole || at+len(" 200 ") > len(line) || line[at] != ' ' || line[at+4] != ' ' ||
 		!isDigit(line[at+1]) || !isDigit(line[at+2]) || !isDigit(line[at+3]) {
 		return false
 	}
-	head, user := cutLastWord(line[:open-1])
-	head, _ = cutLastWord(head)
-	_, client := cutLastWord(head)
-	if len(client) == 0 {
-		return false
-	}
-	a.Time = line[open+1 : open+length]
-	a.Values[Client], a.Values[User] = column(Plain(client)), column(Plain(user))
-	a.setRequest(request)
-	a.Values[Status] = Plain(line[at+1 : at+4])
-
-	start := at + len(" 200 ")
-	for at = start; at < len(line) && line[at] > ' '; {
-		at++
-	}
-	a.Values[Bytes] = column(Plain(line[start:at]))
-	for i := Referer; i <= Agent; i++ {
-		var quoted Value
-		if at+1 < len(line) && line[at+1] == '"' {
-			quoted, at, _ = parseQuoted(line, at+1)
-		}
-		a.Values[i] = column(quoted)
-	}
-	a.Rest = line[at:]
+	a.line, a.time, a.request, a.status, a.kind = line, open, end+3, at+1, request.Kind
 	return true
 }
 
 // beginsAccessTime recognises 01/Mar/2026, and 2026-03-01 as some servers write it.
 func beginsAccessTime(b []byte) bool {
 	return len(b) > 10 && isDigit(b[0]) && isDigit(b[1]) && (b[2] == '/' || b[4] == '-' && b[7] == '-')
+}
+
+// Column returns one column. One that is empty or holds only "-" is absent.
+func (a *Access) Column(column int) Value {
+	v := Value{Kind: String}
+	switch column {
+	case Client:
+		head, _ := cutLastWord(a.line[:a.time-1])
+		head, _ = cutLastWord(head)
+		_, v.Raw = cutLastWord(head)
+	case User:
+		_, v.Raw = cutLastWord(a.line[:a.time-1])
+	case Method:
+		v.Raw, _, _ = a.requestParts()
+	case Path, Query:
+		_, v.Raw, _ = a.requestParts()
+		mark := bytes.IndexByte(v.Raw, '?')
+		if mark < 0 {
+			mark = len(v.Raw)
+		}
+		v.Kind = a.kind
+		if column == Path {
+			v.Raw = v.Raw[:mark]
+		} else {
+			v.Raw = v.Raw[min(mark+1, len(v.Raw)):]
+		}
+	case Protocol:
+		_, _, v.Raw = a.requestParts()
+	case Status:
+		v.Raw = a.line[a.status : a.status+3]
+	case Bytes:
+		v.Raw = a.line[a.status+4 : a.bytesEnd()]
+	case Referer:
+		v, _ = a.quotedAfter(a.bytesEnd())
+	case Agent:
+		_, end := a.quotedAfter(a.bytesEnd())
+		v, _ = a.quotedAfter(end)
+	}
+	if len(v.Raw) == 0 || len(v.Raw) == 1 && v.Raw[0] == '-' {
+		return Value{}
+	}
+	return v
+}
+
+// Rest returns what the server's configuration added after the last column.
+func (a *Access) Rest() []byte {
+	_, end := a.quotedAfter(a.bytesEnd())
+	_, end = a.quotedAfter(end)
+	return a.line[end:]
+}
+
+func (a *Access) bytesEnd() int {
+	line, end := a.line, a.status+len("200 ")
+	for end < len(line) && line[end] > ' ' {
+		end++
+	}
+	return end
+}
+
+// quotedAfter reads the quoted column that follows a space at line[at], if there is one.
+func (a *Access) quotedAfter(at int) (v Value, end int) {
+	if at+1 >= len(a.line) || a.line[at+1] != '"' {
+		return Value{}, at
+	}
+	v, end, _ = parseQuoted(a.line, at+1)
+	return v, end
 }
 
 func cutLastWord(b []byte) (before, word []byte) {
@@ -97,39 +144,29 @@ func cutLastWord(b []byte) (before, word []byte) {
 	return nil, b
 }
 
-// setRequest splits the request line. A scanner's garbage has no parts.
-func (a *Access) setRequest(request Value) {
-	var method, target, protocol []byte
-	raw, n := request.Raw, 0
-	for n < len(raw) && ('A' <= raw[n] && raw[n] <= 'Z' || raw[n] == '-') {
+// requestParts splits the request line. A scanner's garbage has no parts.
+func (a *Access) requestParts() (method, target, protocol []byte) {
+	request, n := a.line[a.request:a.status-2], 0
+	for n < len(request) && (request[n]-'A' <= 'Z'-'A' || request[n] == '-') {
 		n++
 	}
-	if n > 0 && n < len(raw) && raw[n] == ' ' {
-		method, target = raw[:n], raw[n+1:]
-		if before, word := cutLastWord(target); before != nil && bytes.HasPrefix(word, []byte("HTTP/")) {
-			target, protocol = before, word
+	if n == 0 || n == len(request) || request[n] != ' ' {
+		return nil, nil, nil
+	}
+	method, target = request[:n], request[n+1:]
+	for _, length := range [...]int{len(" HTTP/1.1"), len(" HTTP/2")} {
+		if at := len(target) - length; at >= 0 && string(target[at:at+6]) == " HTTP/" {
+			return method, target[:at], target[at+1:]
 		}
 	}
-	var query []byte
-	if i := bytes.IndexByte(target, '?'); i >= 0 {
-		target, query = target[:i], target[i+1:]
-	}
-	a.Values[Method], a.Values[Protocol] = column(Plain(method)), column(Plain(protocol))
-	a.Values[Path], a.Values[Query] = column(Value{target, request.Kind}), column(Value{query, request.Kind})
-}
-
-func column(v Value) Value {
-	if len(v.Raw) == 0 || len(v.Raw) == 1 && v.Raw[0] == '-' {
-		return Value{}
-	}
-	return v
+	return method, target, nil
 }
 
 // queryText returns the query with the question mark before it, which makes & end its values.
 func (a *Access) queryText() []byte {
-	path, query := a.Values[Path].Raw, a.Values[Query].Raw
-	if len(path) == 0 || len(query) == 0 {
-		return nil
+	_, target, _ := a.requestParts()
+	if mark := bytes.IndexByte(target, '?'); mark >= 0 {
+		return target[mark:]
 	}
-	return path[len(path) : len(path)+1+len(query)]
+	return nil
 }

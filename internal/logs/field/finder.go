@@ -29,25 +29,31 @@ type Finder struct {
 	columns []int // for each name, its access log column or -1
 	// othersWanted says that some name is not an access log's column.
 	othersWanted bool
-	// keyEnds holds the last byte of each name, to pass over most pairs at a glance.
-	keyEnds [256]bool
+	repeats      bool // a name is given twice
+	// keys has each name as a pair's key. That of a name which no key can spell matches nothing.
+	keys []suffix
 
 	marks  scan.JSONMarks
-	signs  scan.Positions
+	signs  scan.Signs
 	access Access
 }
 
 // NewFinder returns a Finder for the names, which mind case.
 func NewFinder(names ...string) *Finder {
 	f := &Finder{Values: make([]Value, len(names)), names: names, paths: newPathTable(names)}
-	for _, name := range names {
+	for i, name := range names {
+		f.repeats = f.repeats || slices.Contains(names[:i], name)
 		column := slices.Index(AccessNames[:], name)
 		f.columns = append(f.columns, column)
 		f.othersWanted = f.othersWanted || column < 0
-		if name != "" {
-			f.keyEnds[name[len(name)-1]] = true
+		key := newSuffix(name)
+		if pair := Pairs([]byte(name + "=")); !pair.Next() || string(pair.Key) != name {
+			key = suffix{tail: 1}
 		}
+		f.keys = append(f.keys, key)
 	}
+	f.marks.Want(f.paths.keys)
+	f.signs.Want(names)
 	return f
 }
 
@@ -96,12 +102,12 @@ func (f *Finder) Access(line []byte) bool {
 		return false
 	}
 	if f.othersWanted {
-		f.findPairs(f.access.Rest, true)
+		f.findPairs(f.access.Rest(), true)
 		f.findPairs(f.access.queryText(), true)
 	}
 	for i, column := range f.columns {
 		if column >= 0 && !f.Values[i].Present() {
-			f.Values[i] = f.access.Values[column]
+			f.Values[i] = f.access.Column(column)
 		}
 	}
 	return true
@@ -109,7 +115,7 @@ func (f *Finder) Access(line []byte) bool {
 
 // Pairs finds the fields among the key=value pairs of text. The first of equal keys counts.
 func (f *Finder) Pairs(text []byte) {
-	if len(text) > scan.PositionsWindow || !f.findSpacedPairs(text) {
+	if len(text) > scan.SignsWindow || f.repeats || !f.findSpacedPairs(text) {
 		f.findPairs(text, false)
 	}
 }
@@ -141,18 +147,19 @@ func (f *Finder) findSpacedPairs(text []byte) bool {
 		}
 	}
 	done := 0
-	for _, position := range f.signs.Of(text, '=') {
+	for _, position := range f.signs.In(text) {
 		sign := int(position)
 		if sign <= done {
 			continue
 		}
-		enclosed := sign+1 < len(text) && mayEnclose[text[sign+1]]
-		if !enclosed && !f.keyEnds[text[sign-1]] {
-			continue
-		}
-		start := sign
-		for start > 0 && keyByte[text[start-1]] {
-			start--
+		name, start := f.keyBefore(text, sign)
+		if name < 0 {
+			if sign+1 == len(text) || !mayEnclose[text[sign+1]] {
+				continue
+			}
+			for start > 0 && keyByte[text[start-1]] {
+				start--
+			}
 		}
 		if start == sign || start > 0 && text[start-1] != ' ' || text[start] == '-' || text[start] == '.' {
 			return false
@@ -162,15 +169,30 @@ func (f *Finder) findSpacedPairs(text []byte) bool {
 		if value.Kind == Object {
 			return false
 		}
-		for i, name := range f.names {
-			if name == string(text[start:sign]) && !f.Values[i].Present() {
-				f.Values[i] = value
-				wanted--
-			}
+		if name >= 0 {
+			f.Values[name] = value
+			wanted--
 		}
 		if wanted == 0 {
 			break
 		}
 	}
 	return true
+}
+
+// keyBefore returns the absent field whose name is the key before text[sign], and where that
+// starts. If there is none, it returns -1 and sign.
+func (f *Finder) keyBefore(text []byte, sign int) (name, start int) {
+	word := wordBefore(text, sign)
+	for i := range f.keys {
+		key := &f.keys[i]
+		if !key.ends(text, sign, word) || f.Values[i].Present() {
+			continue
+		}
+		// Dashes before a key are not part of it, which the slow way sorts out.
+		if start := sign - len(key.text); start == 0 || !keyByte[text[start-1]] || text[start-1] == '-' || text[start-1] == '.' {
+			return i, start
+		}
+	}
+	return -1, sign
 }

@@ -2,6 +2,8 @@ package field
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/rapidread/rapidread/internal/base/scan"
 )
@@ -33,7 +35,19 @@ func Parse(b []byte) (v Value, end int, whole bool) {
 // parseQuoted reads the string whose opening quote, of either kind, is b[start].
 func parseQuoted(b []byte, start int) (v Value, end int, whole bool) {
 	quote, kind := b[start], String
-	for at := start + 1; at < len(b); at += 2 {
+	// Most strings are short, and a call of the vector kernel costs as much as a few words.
+	at := start + 1
+	for limit := min(len(b)-8, start+24); at <= limit; at += 8 {
+		word := binary.LittleEndian.Uint64(b[at:])
+		if found := firstOf(word, quote) | firstOf(word, '\\'); found != 0 {
+			at += bits.TrailingZeros64(found) / 8
+			if b[at] == quote {
+				return Value{b[start+1 : at], String}, at + 1, true
+			}
+			break
+		}
+	}
+	for ; at < len(b); at += 2 {
 		i := scan.IndexEither(b[at:], quote, '\\')
 		if i < 0 {
 			break
@@ -45,6 +59,13 @@ func parseQuoted(b []byte, start int) (v Value, end int, whole bool) {
 		kind = Escaped
 	}
 	return Value{b[start+1:], kind}, len(b), false
+}
+
+// firstOf sets the high bit of the first byte of word that is c, and of none before it.
+func firstOf(word uint64, c byte) uint64 {
+	const ones = 0x0101010101010101
+	word ^= uint64(c) * ones
+	return (word - ones) &^ word & (0x80 * ones)
 }
 
 var endsLiteral = [256]bool{
@@ -191,6 +212,10 @@ func Lookup(object []byte, path string) Value {
 
 // BeginsObject reports whether a line begins as a JSON object does, whatever follows.
 func BeginsObject(line []byte) bool {
+	return len(line) > 1 && (line[0] == '{' || line[0] <= ' ') && (string(line[:2]) == `{"` || beginsSpacedObject(line))
+}
+
+func beginsSpacedObject(line []byte) bool {
 	at := skipBlanks(line, 0)
 	if at == len(line) || line[at] != '{' {
 		return false

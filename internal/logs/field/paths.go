@@ -2,7 +2,6 @@ package field
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 )
 
 // Finding a few paths in a JSON line takes one walk over its brackets and colons, which a vector
-// kernel lists. At a colon, the eight bytes before it tell whether the key can be a wanted one.
+// kernel lists, leaving out most colons of other keys.
 // Only objects on the way to a wanted path are entered; in others the walk just counts brackets.
 //
 // The walk settles no contests. If a path is reached twice (a duplicate key, or "a.b" beside
@@ -23,26 +22,26 @@ const maxPathNodes = 64
 type pathNode struct {
 	path  string
 	edges []pathEdge
-	// tails has the bit of each edge's key, as tailBit gives it.
-	tails uint64
-
-	// These hold while a line is walked.
-	parent uint8
-	start  int // of the value
 }
 
 // A pathEdge leads from an object to a node, by one key.
 type pathEdge struct {
-	quoted     string // the key with its quotes
-	tail, mask uint64 // its last eight bytes, as they lie in a word that ends with them
-	to         uint8
+	key suffix // with its quotes
+	to  uint8
+	// inner says that some name goes on past that node.
+	inner bool
 }
 
 type pathTable struct {
 	nodes  []pathNode
 	ofName []uint8
+	keys   []string // of all edges
 	// lookupOnly says that the names are too many or too odd for the walk.
 	lookupOnly bool
+
+	// For each node that a walk has reached: where its value starts, and which object holds it.
+	starts  [maxPathNodes]int
+	parents [maxPathNodes]uint8
 }
 
 func newPathTable(names []string) pathTable {
@@ -60,7 +59,10 @@ func newPathTable(names []string) pathTable {
 				to = len(t.nodes)
 				t.nodes = append(t.nodes, pathNode{path: path})
 				for j, from := range way {
-					t.nodes[from].addEdge(strings.Join(steps[j:i+1], "."), to)
+					key := strings.Join(steps[j:i+1], ".")
+					inner := slices.ContainsFunc(names, func(other string) bool { return strings.HasPrefix(other, path+".") })
+					t.nodes[from].edges = append(t.nodes[from].edges, pathEdge{newSuffix(`"` + key + `"`), uint8(to), inner})
+					t.keys = append(t.keys, key)
 				}
 			}
 			way = append(way, to)
@@ -68,39 +70,6 @@ func newPathTable(names []string) pathTable {
 		t.ofName = append(t.ofName, uint8(way[len(way)-1]))
 	}
 	return t
-}
-
-func (n *pathNode) addEdge(key string, to int) {
-	e := pathEdge{quoted: `"` + key + `"`, to: uint8(to)}
-	e.tail = wordBefore([]byte(e.quoted), len(e.quoted))
-	e.mask = ^uint64(0) << (8 * max(0, 8-len(e.quoted)))
-	n.edges = append(n.edges, e)
-	n.tails |= tailBit(e.tail)
-}
-
-// wordBefore returns the eight bytes before b[end], with zeros for those before the start.
-func wordBefore(b []byte, end int) (word uint64) {
-	if end >= 8 {
-		return binary.LittleEndian.Uint64(b[end-8:])
-	}
-	for _, c := range b[:end] {
-		word = word>>8 | uint64(c)<<56
-	}
-	return word
-}
-
-// tailBit hashes the two bytes before a key's closing quote to one bit of 64.
-func tailBit(word uint64) uint64 { return 1 << ((word>>48 + word>>40*5) & 63) }
-
-// child returns the node to which the key that ends before line[end] leads, or 0.
-func (n *pathNode) child(line []byte, end int, word uint64) uint8 {
-	for i := range n.edges {
-		e := &n.edges[i]
-		if word&e.mask == e.tail && (len(e.quoted) <= 8 || end >= len(e.quoted) && string(line[end-len(e.quoted):end]) == e.quoted) {
-			return e.to
-		}
-	}
-	return 0
 }
 
 // JSON finds the fields in the object that the line begins with. If the line's strings and
@@ -120,8 +89,15 @@ func (f *Finder) JSON(line []byte) bool {
 		return true
 	}
 	for i, node := range t.ofName {
-		if v := &f.Values[i]; reached>>node&1 != 0 && !v.Present() {
-			*v, _, _ = Parse(line[t.nodes[node].start:])
+		v, start := &f.Values[i], t.starts[node%maxPathNodes]
+		switch {
+		case reached>>(node%maxPathNodes)&1 == 0 || v.Present():
+		case line[start] == '"':
+			*v, _, _ = parseQuoted(line, start)
+		case isDigit(line[start]):
+			*v, _ = parseLiteral(line, start)
+		default:
+			*v, _, _ = Parse(line[start:])
 		}
 	}
 	return true
@@ -130,58 +106,60 @@ func (f *Finder) JSON(line []byte) bool {
 // walk notes where the value of each node starts, and returns the set of those that it reached.
 func (t *pathTable) walk(line []byte, marks *scan.JSONMarks) (reached uint64, contested, balanced bool) {
 	var open brackets
+	var twice uint64
 	current, inside := uint8(0), 1 // the object whose keys count, and the depth of those keys
-	node := &t.nodes[0]
 	marks.Reset()
 	for base := 0; base < len(line); base += scan.JSONWindow {
 		for _, position := range marks.Next(line[base:]) {
 			at := base + int(position)
-			c := line[at]
-			if c == ':' {
+			switch c := line[at]; {
+			case c&1 == 0: // a colon
 				if open.depth != inside {
 					continue
 				}
-				end := at
-				word := wordBefore(line, end)
-				if word>>56 != '"' {
-					end = len(bytes.TrimRight(line[:at], " \t\r\n"))
-					word = wordBefore(line, end)
-				}
-				if node.tails&tailBit(word) == 0 {
+				edge := t.follow(current, line, at)
+				if edge == nil {
 					continue
 				}
-				to := node.child(line, end, word)
-				if to == 0 {
-					continue
-				}
-				contested = contested || reached>>to&1 != 0
+				to, start := edge.to%maxPathNodes, skipBlanks(line, at+1)
+				twice |= reached & (1 << to)
 				reached |= 1 << to
-				next := &t.nodes[to]
-				next.start = skipBlanks(line, at+1)
-				if len(next.edges) > 0 && next.start < len(line) && line[next.start] == '{' {
-					next.parent = current
-					current, node = to, next
+				t.starts[to] = start
+				if edge.inner && start < len(line) && line[start] == '{' {
+					t.parents[to], current = current, to
 					inside++
 				}
-			} else if c&2 != 0 { // an opening bracket
+			case c&2 != 0: // an opening bracket
 				open = open.push(c)
-			} else {
-				if !open.closedBy(c) {
-					return 0, false, false
-				}
+			case !open.closedBy(c):
+				return 0, false, false
+			default:
 				if open.depth == inside {
-					current = node.parent
-					node = &t.nodes[current]
 					inside--
-					if inside == 0 {
+					if current == 0 {
 						inside = -1 // what follows the line's object has no fields
 					}
+					current = t.parents[current%maxPathNodes]
 				}
 				open = open.pop()
 			}
 		}
 	}
-	return reached, contested, open.depth == 0 && !marks.InString()
+	return reached, twice != 0, open.depth == 0 && !marks.InString()
+}
+
+// follow returns the edge from a node whose key stands before the colon at line[end], or nil.
+func (t *pathTable) follow(from uint8, line []byte, end int) *pathEdge {
+	for isBlank(line[end-1]) {
+		end--
+	}
+	word, edges := wordBefore(line, end), t.nodes[from].edges
+	for i := range edges {
+		if edges[i].key.ends(line, end, word) {
+			return &edges[i]
+		}
+	}
+	return nil
 }
 
 // hasEscapedKey reports whether a string with a backslash in it is followed by a colon.

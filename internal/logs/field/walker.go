@@ -72,8 +72,8 @@ func (w *Walker) Access(line []byte, visit Visitor) bool {
 	if !w.access.Parse(line) {
 		return false
 	}
-	for i, v := range w.access.Values {
-		if v.Present() {
+	for i := range AccessNames {
+		if v := w.access.Column(i); v.Present() {
 			w.name = append(w.name[:0], AccessNames[i]...)
 			visit(w.name, v)
 		}
@@ -83,7 +83,7 @@ func (w *Walker) Access(line []byte, visit Visitor) bool {
 			visit(name, v)
 		}
 	}
-	w.Pairs(w.access.Rest, visitOthers)
+	w.Pairs(w.access.Rest(), visitOthers)
 	w.Pairs(w.access.queryText(), visitOthers)
 	return true
 }

@@ -51,15 +51,10 @@ func TestMistakesTeach(t *testing.T) {
 
 func TestOnlyEqualityAndRegexpsNeedText(t *testing.T) {
 	for condition, want := range map[string]string{
-		"id=9f3a1c": "9f3a1c", "route=/api/orders/v2": "orders api", `path~^/(shop)+/(items)?\d+`: "shop",
+		"id=9f3a1c": "9f3a1c", "route=/api/orders/v2": "orders", "ip=10.0.3.7": "10.0.3.7", `path~^/(shop)+/(items)?\d+`: "shop",
 		"id!=9f3a1c": "", "id>9f3a1c": "", "id!~9f3a1c": "", "@level=error": "", "trace_id": "", "a~foo|bar": "",
 	} {
-		var runs []string
-		for _, needed := range must.Get(Compile(Spec{Where: []string{condition}})).Needed() {
-			run, _, _ := strings.Cut(needed, "|")
-			runs = append(runs, run)
-		}
-		if got := strings.Join(runs, " "); got != want {
+		if got, _ := must.Get(Compile(Spec{Where: []string{condition}})).Needed(); got != want {
 			t.Errorf("%s needs %q, want %q", condition, got, want)
 		}
 	}
@@ -79,10 +74,8 @@ func FuzzCondition(f *testing.F) {
 		if !filter.Conditions[0].Holds(value, new([]byte)) {
 			return
 		}
-		for _, needed := range filter.Needed() {
-			if !regexp.MustCompile("(?i)" + needed).MatchString(stored) {
-				t.Fatalf("%s holds for %s, which lacks %s", condition, stored, needed)
-			}
+		if _, needed := filter.Needed(); !regexp.MustCompile("(?i)" + needed).MatchString(stored) {
+			t.Fatalf("%s holds for %s, which lacks %s", condition, stored, needed)
 		}
 	})
 }

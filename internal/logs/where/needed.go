@@ -2,35 +2,35 @@ package where
 
 import (
 	"fmt"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 )
 
 // A condition can be ruled out without reading fields only by text that every entry which meets it
-// must hold. That is a run of ASCII letters and digits from the value of = or from a literal part
-// of ~. Other characters have too many spellings ("/" may be stored as \/ or \u002f), and
-// comparisons, negations and the fields that are computed need no text at all.
+// must hold. That is a run of ASCII letters, digits and . - _ : @ from the value of =, or from a
+// literal part of ~. Other characters have too many spellings (a slash may be stored as \/, and a
+// quote as \" or ""). Comparisons, negations and the fields that are computed need no text at all.
 
-const (
-	// Shorter runs occur in nearly every entry, and looking for them would only add work.
-	leastRun = 3
-	mostRuns = 2 // of one condition
-)
+// Shorter runs occur in nearly every entry, and looking for them would only add work.
+const shortestRun, longestRun = 3, 64
 
-// Needed returns regular expressions, to be matched in any case, each of which matches the stored
-// or the plain text of every entry that the Filter admits.
-func (f *Filter) Needed() []string {
-	var needed []string
+// Needed returns the longest such run of any condition, or "". In any letter case, expr matches the
+// stored or the plain text of every entry that the Filter admits.
+func (f *Filter) Needed() (run, expr string) {
 	for i := range f.Conditions {
-		runs := f.Conditions[i].neededRuns()
-		slices.SortStableFunc(runs, func(a, b string) int { return len(b) - len(a) })
-		for _, run := range runs[:min(len(runs), mostRuns)] {
-			needed = append(needed, run+"|"+escapesOf(run))
+		for _, other := range f.Conditions[i].neededRuns() {
+			if len(other) > len(run) {
+				run = other
+			}
 		}
 	}
-	slices.SortStableFunc(needed, func(a, b string) int { return strings.IndexByte(b, '|') - strings.IndexByte(a, '|') })
-	return needed
+	if len(run) < shortestRun {
+		return "", ""
+	}
+	run = run[:min(len(run), longestRun)]
+	return run, regexp.QuoteMeta(run) + "|" + escapesOf(run)
 }
 
 func (c *Condition) neededRuns() (runs []string) {
@@ -44,13 +44,9 @@ func (c *Condition) neededRuns() (runs []string) {
 		literals = appendLiterals(nil, tree)
 	}
 	for _, literal := range literals {
-		for run := range strings.FieldsFuncSeq(literal, func(r rune) bool {
-			return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-		}) {
-			if len(run) >= leastRun {
-				runs = append(runs, run[:min(len(run), 64)])
-			}
-		}
+		runs = append(runs, strings.FieldsFunc(literal, func(r rune) bool {
+			return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') && !strings.ContainsRune(".-_:@", r)
+		})...)
 	}
 	return runs
 }
