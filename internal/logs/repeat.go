@@ -6,11 +6,11 @@ import (
 )
 
 // A log large enough to index writes many lines a second, and a Span counts whole seconds. So
-// SpanOf need not parse a line that begins as an earlier one did, apart from the digits of the
+// a line need not be parsed that begins as an earlier one did, apart from the digits of the
 // fraction: a few word comparisons show that it would add nothing.
 
-// lastSecond remembers the latest ISO time at the start of a plain line and of a JSON line.
-type lastSecond [2]opening
+// A LastSecond remembers the latest ISO time at the start of a plain line and of a JSON line.
+type LastSecond [2]opening
 
 // openingBytes holds `{"@timestamp":"2026-03-01T14:05:00.000000+01:00"`.
 const openingBytes = 48
@@ -23,6 +23,7 @@ type opening struct {
 	// such as a level, varies.
 	zoneAt int
 	known  bool
+	end int // of the time
 }
 
 type wordTest struct {
@@ -44,9 +45,10 @@ func slotOf(line []byte) int {
 	return 0
 }
 
-func (l *lastSecond) repeats(line []byte) bool {
+// Repeats reports whether a line begins with the time last remembered, to the second, and where that ends.
+func (l *LastSecond) Repeats(line []byte) (end int, ok bool) {
 	if len(line) < openingBytes {
-		return false
+		return 0, false
 	}
 	o, head := &l[slotOf(line)], (*[openingBytes]byte)(line)
 	diff := o.words[0].diff(head[:]) | o.words[1].diff(head[8:]) | o.words[2].diff(head[16:]) | o.words[3].diff(head[24:])
@@ -54,22 +56,23 @@ func (l *lastSecond) repeats(line []byte) bool {
 		diff |= o.words[4].diff(head[32:]) | o.words[5].diff(head[40:])
 	}
 	if diff != 0 || !o.known {
-		return false
+		return 0, false
 	}
 	if o.zoneAt == 0 {
-		return true
+		return o.end, true
 	}
 	s, _ := parseSuffix(line[o.zoneAt:])
-	return s == suffix{zone: unzoned}
+	return o.end, s == suffix{zone: unzoned}
 }
 
-// remember notes a line that has a time.
-func (l *lastSecond) remember(f Format, line []byte) {
+// Remember notes a line that has a time, and no colour codes.
+func (l *LastSecond) Remember(line []byte) {
 	if len(line) < openingBytes {
 		return
 	}
-	start := f.leadingValue(line)
-	if _, n := parseFixedISO(line[start:]); n == 0 {
+	start := leadingValue(line)
+	_, length := parseFixedISO(line[start:])
+	if length == 0 {
 		return
 	}
 	fraction := start + fixedISOBytes + 1
@@ -89,7 +92,7 @@ func (l *lastSecond) remember(f Format, line []byte) {
 		mask[i], digits[i] = 0xf0, 6
 	}
 	o := &l[slotOf(line)]
-	o.known, o.long, o.zoneAt = true, fixed > 4*8, zoneAt
+	o.known, o.long, o.zoneAt, o.end = true, fixed > 4*8, zoneAt, start+length
 	for i := range o.words {
 		w, le := &o.words[i], binary.LittleEndian
 		w.want, w.mask, w.digits = le.Uint64(line[i*8:]), le.Uint64(mask[i*8:]), le.Uint64(digits[i*8:])
@@ -116,11 +119,11 @@ func decidingBytes(line []byte, secondsEnd, fractionEnd int) (n, zoneAt int) {
 }
 
 // leadingValue is where the time begins if only a bracket or its own JSON key stands before it.
-func (f Format) leadingValue(line []byte) int {
+func leadingValue(line []byte) int {
 	if line[0] == '[' {
 		return 1
 	}
-	if !hasPrefix(line, `{"`) || f.layouts&layoutFields == 0 {
+	if !hasPrefix(line, `{"`) {
 		return 0
 	}
 	keyEnd := 3 + bytes.IndexByte(line[2:], '"')

@@ -1,11 +1,8 @@
 package logs
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
-
-	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 // A Span bounds a set of Stamps, to the second. The zero Span is empty.
@@ -95,38 +92,4 @@ func DecodeSpan(b []byte) Span {
 		maxOffset: int16(le.Uint16(b[18:])),
 		zones:     zoneKind(b[20]),
 	}
-}
-
-// SpanOf parses each of a block's lines. It returns their Span, the last time, whether there was
-// any, and whether the first line has none and so inherits one from before the block.
-func (f Format) SpanOf(lines []byte) (span Span, last Stamp, found, leadingUntimed bool) {
-	var seen lastSecond
-	var lastTimed []byte
-	colourless := !plain.HasCodes(lines) // a colour code may hide part of a time from seen
-	for first := true; len(lines) > 0; first = false {
-		line := lines
-		if end := bytes.IndexByte(lines, '\n'); end >= 0 {
-			line, lines = lines[:end], lines[end+1:]
-		} else {
-			lines = nil
-		}
-		if colourless && seen.repeats(line) {
-			lastTimed = line
-		} else if s, ok := f.Parse(trimCR(line)); ok {
-			span.Add(s)
-			seen.remember(f, trimCR(line))
-			lastTimed = line
-		} else if first {
-			leadingUntimed = true
-		}
-	}
-	last, found = f.Parse(trimCR(lastTimed))
-	return span, last, found, leadingUntimed
-}
-
-func trimCR(line []byte) []byte {
-	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
-		return line[:n]
-	}
-	return line
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -76,24 +78,37 @@ func TestParseInvertsTheStandardFormatter(t *testing.T) {
 	}
 }
 
-// checkSpanOf compares SpanOf with a parse of every line, and returns the lines' stamps.
+// spanOf bounds the times of the lines of text, as an index does, and returns their stamps.
+func spanOf(f Format, text []byte, seen *LastSecond) (span Span, stamps []Stamp) {
+	for line := range bytes.Lines(text) {
+		if seen != nil {
+			if _, ok := seen.Repeats(line); ok {
+				continue
+			}
+		}
+		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+		p, ok := f.Locate(uncoloured(line))
+		if hasPrefix(line, `{"`) {
+			p, _, ok = f.LocateInObject(uncoloured(line))
+		}
+		if ok {
+			span.Add(p.Stamp)
+			stamps = append(stamps, p.Stamp)
+		}
+		if ok && seen != nil && !plain.HasCodes(text) {
+			seen.Remember(line)
+		}
+	}
+	return span, stamps
+}
+
+// checkSpanOf compares a span that skips repeated seconds with a parse of every line.
 func checkSpanOf(t *testing.T, f Format, text []byte) (Span, []Stamp) {
 	t.Helper()
-	var want Span
-	var stamps []Stamp
-	var wantLast Stamp
-	wantLeading, first := false, true
-	for line := range bytes.Lines(text) {
-		s, ok := f.Parse(trimCR(bytes.TrimSuffix(line, []byte("\n"))))
-		if ok {
-			want.Add(s)
-			stamps, wantLast = append(stamps, s), s
-		}
-		wantLeading, first = wantLeading || first && !ok, false
-	}
-	span, last, found, leading := f.SpanOf(text)
-	if span != want || last != wantLast || found != (len(stamps) > 0) || leading != wantLeading {
-		t.Fatalf("SpanOf(%q) = %+v, %+v, %t, %t; want %+v, %+v", text, span, last, found, leading, want, wantLast)
+	want, stamps := spanOf(f, text, nil)
+	span, _ := spanOf(f, text, new(LastSecond))
+	if span != want {
+		t.Fatalf("the span of %q is %+v, want %+v", text, span, want)
 	}
 	if encoded := span.Append(nil); len(encoded) != SpanBytes || DecodeSpan(encoded) != span {
 		t.Fatalf("%+v does not survive as %x", span, encoded)
@@ -145,7 +160,7 @@ func TestASpanRulesOutNoLineInRange(t *testing.T) {
 }
 
 func TestASpanIsTightToTheSecond(t *testing.T) {
-	span, _, _, _ := Format{}.SpanOf([]byte("2026-03-01T14:05:09.5Z b\n2026-03-01T14:05:06.5Z a\n"))
+	span, _ := checkSpanOf(t, Format{}, []byte("2026-03-01T14:05:09.5Z b\n2026-03-01T14:05:06.5Z a\n"))
 	for bounds, want := range map[[2]string]bool{
 		{"", "2026-03-01 14:05:06"}: false, {"", "2026-03-01 14:05:06.6"}: true,
 		{"2026-03-01T14:05:10Z", ""}: false, {"2026-03-01T14:05:09.5Z", ""}: true,
@@ -157,7 +172,7 @@ func TestASpanIsTightToTheSecond(t *testing.T) {
 }
 
 func TestStoredSpansArePinned(t *testing.T) {
-	span, _, _, _ := Format{}.SpanOf([]byte("1970-01-01T00:00:01+01:00\n1970-01-01T00:00:02-00:15\nJan  1 00:00:03\n"))
+	span, _ := checkSpanOf(t, Format{}, []byte("1970-01-01T00:00:01+01:00\n1970-01-01T00:00:02-00:15\nJan  1 00:00:03\n"))
 	const want = "01580f02" + "02580f02" + "03580f02" + "03580f02" + "f1ff" + "3c00" + "03"
 	if got := fmt.Sprintf("%x", span.Append(nil)); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -210,14 +225,15 @@ func FuzzTimes(f *testing.F) {
 			var previous []byte
 			for line := range bytes.SplitSeq(text, []byte("\n")) {
 				checkShortCut(t, format, line[:len(line):len(line)])
-				Continues(format, false, previous, line)
+				ContinuesByShape(previous, line)
+				ReadHeader(previous, line, true).Message()
 				previous = line
 			}
 			span, stamps := checkSpanOf(t, format, text)
 			clock := Range{}.Clock(sampleMtime)
 			earliest, latest := clock.Bounds(span)
 			for _, s := range stamps {
-				if at := clock.Time(s).UnixNano(); at < earliest || at > latest {
+				if at := clock.Time(s).UnixNano(); !s.NoDate() && s.Unordered() == 0 && (at < earliest || at > latest) {
 					t.Fatalf("%+v leaves out %+v", span, s)
 				}
 			}

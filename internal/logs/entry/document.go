@@ -193,7 +193,7 @@ func (r *Reader) nextElement(limit int64) *Entry {
 		r.placeAt(r.chunk.Offset)
 	}
 	for r.scanDocument(limit) {
-		if s.start >= r.chunk.Offset {
+		if s.start >= r.notBefore {
 			return r.documentEntry()
 		}
 	}
@@ -281,6 +281,7 @@ func (r *Reader) view(offset int64, n int) []byte {
 	if r.err != nil || r.fail(r.ctx.Err()) {
 		return nil
 	}
+	wanted := n
 	n = max(n, tuning.BlockBytes/2)
 	if cap(s.window) < n {
 		s.window = make([]byte, n)
@@ -289,6 +290,9 @@ func (r *Reader) view(offset int64, n int) []byte {
 	s.window, s.windowAt, s.windowed = s.window[:got], offset, errors.Is(err, io.EOF)
 	if !s.windowed {
 		r.fail(err)
+	} else if got < wanted && r.file.awaitMore(r.ctx, offset+int64(got)) {
+		s.windowed = false
+		return r.view(offset, wanted)
 	}
 	return s.window
 }

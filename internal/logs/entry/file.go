@@ -65,6 +65,7 @@ type File struct {
 	clock      *logs.Clock
 	inherits   bool
 	needsTimes bool
+	usedClock atomic.Bool
 }
 
 // A layout is what depends only on the text and the overrides.
@@ -79,6 +80,7 @@ type layout struct {
 	labelled   bool // the head vouches for labels that could as well be text
 	unsplit    bool // its frames are Docker's, but were written without their line ends
 	w3c        bool
+	studied bool // all of the above is known
 	document   *document // nil for a text that is read as lines
 
 	// What is worked out when first needed, because it may take a pass over the text.
@@ -152,8 +154,18 @@ func (f *File) study(ctx context.Context, key layoutKey) error {
 		}
 		f.headTimed = f.headTimed || f.w3c || f.document != nil || f.hasWrappedTimes(ctx, head)
 	}
-	f.untimed = !f.headTimed && !f.changeTimes() && (f.sourceCode || head.AtEnd && !f.text.Piped())
+	f.untimed = !f.headTimed && !f.changeTimes() && (f.sourceCode || head.AtEnd && f.hasEnded(ctx))
+	f.studied = true
 	return nil
+}
+
+// hasEnded is false for a pipe that may yet bring more.
+func (f *File) hasEnded(ctx context.Context) bool {
+	if !f.text.Piped() {
+		return true
+	}
+	_, ended, _ := f.text.AwaitSample(ctx, 0, 0) // the scan meets any failure again
+	return ended
 }
 
 func (f *File) readHead(buf []byte) (chunk.Chunk, error) {
@@ -284,4 +296,18 @@ func (f *File) Any(ctx context.Context, test func(*Entry) bool) (found bool, err
 
 func (f *File) allLines() chunk.Range {
 	return chunk.Range{From: f.text.Start(), To: chunk.Endless, Aligned: true}
+}
+
+// LooksLikeLog reports whether the text's head has times.
+func (f *File) LooksLikeLog() bool { return f.headTimed }
+
+// awaitMore gives a pipe whose text ends at offset a moment to go on, since the rest of an entry may
+// be on its way. It reports whether there is more.
+func (f *File) awaitMore(ctx context.Context, offset int64) bool {
+	const patience = 500 * time.Millisecond
+	if !f.text.Piped() || !f.studied {
+		return false
+	}
+	available, _, _ := f.text.AwaitSample(ctx, offset+1, patience) // the scan meets any failure again
+	return available > offset
 }

@@ -1,11 +1,13 @@
 package entry
 
 import (
+	"bytes"
 	"context"
 	"sort"
 	"sync"
 
 	"github.com/rapidread/rapidread/internal/base/scan"
+	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/logs/field"
 )
@@ -21,11 +23,14 @@ type Reader struct {
 	// The rows from the origin on, and those before it, nearest first.
 	ahead, behind         rowList
 	aheadEnd, behindStart int64
+	origin int64
+	lookBack int64 // what the last jump had to read, which a further one has to save
 	originIndex           int   // the origin's place among the chunk's lines
 	floor, textEnd        int64 // where rows begin and, once that is known, end
 	batch                 int   // how many rows the next read outside the chunk takes
 	arena                 []byte
 	nextRow               int
+	notBefore int64 // Next has passed the entries that start before it
 
 	elements elementScan
 	entry    Entry
@@ -67,6 +72,7 @@ func (r *Reader) Release() {
 func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 	r.ctx, r.chunk, r.end, r.err = ctx, c, c.Next(), ctx.Err()
 	r.floor, r.textEnd, r.batch, r.arena = r.file.text.Start(), chunk.Endless, 2, r.arena[:0]
+	r.notBefore, r.origin, r.originIndex, r.lookBack = c.Offset, c.Offset, 0, int64(min(skipBytes, tuning.BlockBytes))
 	r.setOrigin(c.Offset)
 	r.elements.reset(r.file.document != nil)
 	r.past.release()
@@ -74,16 +80,15 @@ func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 
 func (r *Reader) setOrigin(offset int64) {
 	r.ahead.len, r.behind.len, r.nextRow = 0, 0, 0
-	r.aheadEnd, r.behindStart, r.originIndex = offset, offset, r.indexOf(offset)
-}
-
-// indexOf counts the chunk's lines that end before an offset in it.
-func (r *Reader) indexOf(offset int64) int {
-	n := scan.CountNewlines(r.chunk.Body[:min(max(offset-r.chunk.Offset, 0), int64(len(r.chunk.Body)))])
-	if r.chunk.Long != nil && offset >= r.end {
-		n++
+	inBody := func(offset int64) int64 { return min(max(offset-r.chunk.Offset, 0), int64(len(r.chunk.Body))) }
+	if offset < r.origin {
+		r.origin, r.originIndex = r.chunk.Offset, 0
 	}
-	return n
+	r.originIndex += scan.CountNewlines(r.chunk.Body[inBody(r.origin):inBody(offset)])
+	if r.chunk.Long != nil && r.origin < r.end && offset >= r.end {
+		r.originIndex++
+	}
+	r.origin, r.aheadEnd, r.behindStart = offset, offset, offset
 }
 
 // Err returns the first failure since Reset. After one, the Reader finds no more entries, and what
@@ -117,9 +122,10 @@ func (r *Reader) Next() *Entry {
 			return nil
 		}
 		r.nextRow++
-		if r.linked(i).continues || row.kind == commentRow || r.err != nil {
+		if row.next <= r.notBefore || r.linked(i).continues || row.kind == commentRow || r.err != nil {
 			continue
 		}
+		r.notBefore = row.next
 		if r.isList(row) {
 			r.elements.enterLine(row, r.originIndex+i)
 		} else if !r.isBlank(i) {
@@ -143,14 +149,22 @@ func (r *Reader) isBlank(i int) bool {
 	return true
 }
 
-// SkipTo makes Next pass over entries that lie wholly before offset, which is the start of one of
-// the chunk's lines or their end. It may be called only directly after Reset.
+// skipBytes is how far ahead a line has to be for a jump to cost less than reading the rows before it.
+const skipBytes = 4 << 10
+
+// SkipTo lets Next pass over the entries that lie wholly before offset, which is the start of one of
+// the chunk's lines or their end. Next may yield some of them all the same.
 func (r *Reader) SkipTo(offset int64) {
-	if r.file.document != nil || offset <= r.chunk.Offset {
-		return
+	switch s := &r.elements; {
+	case s.mode == documentElements:
+		if !s.placed || r.file.document.checkpointBefore(offset).offset > s.at.offset {
+			r.placeAt(offset)
+		}
+	case s.mode == noElements && offset > r.aheadEnd+r.lookBack:
+		r.setOrigin(offset)
+		r.nextRow = max(r.firstOpenRow(), -r.originIndex)
+		r.lookBack = max(offset-r.behindStart, r.aheadEnd-offset, skipBytes)
 	}
-	r.setOrigin(offset)
-	r.nextRow = max(r.firstOpenRow(), -r.originIndex)
 }
 
 // firstOpenRow returns the first row of the earliest entry that has a line at or after the origin.
@@ -232,8 +246,11 @@ func (r *Reader) AlsoAt(next int64) *Entry {
 
 // rowAt returns the parsed row that starts at offset, or none.
 func (r *Reader) rowAt(offset int64) int {
-	if offset < r.behindStart || offset < r.floor {
+	if offset < r.floor {
 		return none
+	}
+	if offset < r.behindStart || offset > r.aheadEnd+max(r.lookBack/8, r.origin-r.behindStart) {
+		r.setOrigin(offset)
 	}
 	for r.aheadEnd <= offset {
 		if !r.loadAhead() {
@@ -278,4 +295,25 @@ func (r *Reader) SplitAt(offset int64, line *SplitLine) bool {
 		line.Stored = append(append(line.Stored, r.row(i).stored...), '\n')
 	}
 	return true
+}
+
+// StartingAt returns the entry that starts at offset, or nil. It needs no Reset, and the entry's
+// first line has Index 0.
+func (r *Reader) StartingAt(ctx context.Context, offset int64) *Entry {
+	r.Reset(ctx, chunk.Chunk{Offset: offset})
+	if r.elements.mode == documentElements {
+		if e := r.elementAt(offset, offset+1); e != nil || r.elements.mode == documentElements {
+			return e
+		}
+	}
+	if offset == r.floor || hasPrefix(r.view(offset-1, 1), "\n") {
+		return r.At(offset, offset+1)
+	}
+	r.elements.mode, r.elements.lineEnd = lineElements, offset
+	text, _ := r.measure(offset, jsonSize)
+	if !hasPrefix(text, "{") {
+		return nil
+	}
+	text, _, _ = bytes.Cut(text, []byte("\n"))
+	return r.entry.setElement(offset, text, 0)
 }

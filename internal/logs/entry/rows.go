@@ -166,7 +166,12 @@ func (r *Reader) loadAhead() bool {
 			return true
 		}
 	}
-	r.textEnd = r.aheadEnd
+	if r.ahead.len == had && r.err == nil && r.file.awaitMore(r.ctx, r.aheadEnd) {
+		return r.loadAhead()
+	}
+	if r.ahead.len == had {
+		r.textEnd = r.aheadEnd
+	}
 	return r.ahead.len > had
 }
 

@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"bytes"
 	"context"
 	"sort"
 	"sync"
@@ -83,13 +84,12 @@ type timeContext struct {
 	first     lazy[firstTime]
 	midnights lazy[midnights]
 	orders    [8]lazy[logs.Format] // by logs.DateKind
-	usedClock atomic.Bool
 
-	// The entries that start from inheritFrom to inheritTo inherit the same time. Remembering that
-	// keeps the looking back linear, however long a run without times is.
-	mu                     sync.Mutex
-	inheritFrom, inheritTo int64
-	inherited              maybeStamp
+	// The entries after inherited, up to inheritTo, have no time. Remembering that keeps the looking
+	// back linear, however long a run without times is.
+	mu        sync.Mutex
+	inherited pastStamp
+	inheritTo int64
 }
 
 type maybeStamp struct {
@@ -122,7 +122,7 @@ func (l *lazy[T]) get(find func() (T, error)) (T, error) {
 func (r *Reader) complete(s logs.Stamp, written []byte, offset int64) (logs.Stamp, bool) {
 	f := r.file
 	if s.NoDate() {
-		f.times.usedClock.Store(true)
+		f.usedClock.Store(true)
 		if f.text.Piped() { // it has no end to count back from
 			return f.clock.OnDay(s, s, 0), true
 		}
@@ -143,7 +143,7 @@ func (r *Reader) complete(s logs.Stamp, written []byte, offset int64) (logs.Stam
 
 // Notice returns what the caller should know about the times that have been read, or "".
 func (f *File) Notice() string {
-	if !f.times.usedClock.Load() {
+	if !f.usedClock.Load() {
 		return ""
 	}
 	return "Some times are clocks with no date; their days were counted back from the file's modification time."
@@ -302,46 +302,59 @@ func (r *Reader) StampBefore(offset int64) (logs.Stamp, bool) {
 			return p.last.stamp, p.last.ok
 		}
 	}
-	found, err := r.file.stampBefore(r.ctx, min(offset, r.chunk.Offset))
-	r.fail(err)
-	return found.stamp, found.ok
+	found, err := r.file.writtenBefore(r.ctx, min(offset, r.chunk.Offset))
+	if r.fail(err) || !found.ok || !found.stamp.NoDate() && found.stamp.Unordered() == 0 {
+		return found.stamp, found.ok
+	}
+	return r.complete(found.stamp, found.written, found.offset)
 }
 
-// stampBefore looks back from offset in ever longer steps, and no further than it has looked before.
-func (f *File) stampBefore(ctx context.Context, offset int64) (maybeStamp, error) {
+// A pastStamp is an entry's time as it is written.
+type pastStamp struct {
+	maybeStamp
+	offset  int64
+	written []byte // if the order of its date is open
+}
+
+// writtenBefore looks back from offset in ever longer steps, and no further than it has looked before.
+func (f *File) writtenBefore(ctx context.Context, offset int64) (pastStamp, error) {
 	t := &f.times
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	floor, from, found := f.text.Start(), int64(-1), maybeStamp{}
-	// The day of a clock depends on the call's zone, so only its place is of use to another call.
-	if t.inheritFrom < offset && t.inheritTo > floor {
-		floor, from, found = t.inheritTo, t.inheritFrom, t.inherited
+	floor, found := f.text.Start(), pastStamp{offset: -1}
+	if t.inherited.offset < offset && t.inheritTo > floor {
+		floor, found = t.inheritTo, t.inherited
 	}
 	for to, step, done := offset, int64(1<<10), false; to > floor && !done; to, step = to-step, min(4*step, 1<<20) {
 		lines := chunk.Range{From: max(to-step, floor), To: to}
 		lines.Aligned = lines.From == f.text.Start()
 		err := f.Each(ctx, lines, func(e *Entry) bool {
-			if s, _, ok := e.writtenStamp(); ok && e.start < offset {
-				if !s.NoDate() {
-					s, ok = e.OwnStamp()
+			if s, written, ok := e.writtenStamp(); ok && e.start < offset {
+				found, done = pastStamp{maybeStamp: maybeStamp{s, true}, offset: e.start}, true
+				if s.Unordered() != 0 {
+					found.written = bytes.Clone(written[:min(len(written), wrapperBytes)])
 				}
-				from, found, done = e.start, maybeStamp{s, ok}, true
 			}
 			return e.start < offset
 		})
 		if err != nil {
-			return maybeStamp{}, err
+			return pastStamp{}, err
 		}
 	}
 	if offset > floor {
-		t.inheritFrom, t.inheritTo, t.inherited = from, offset, found
-	}
-	if found.ok && found.stamp.NoDate() {
-		r := f.NewReader()
-		defer r.Release()
-		r.Reset(ctx, chunk.Chunk{})
-		found.stamp, found.ok = r.complete(found.stamp, nil, from)
-		return found, r.Err()
+		t.inheritTo, t.inherited = offset, found
 	}
 	return found, nil
+}
+
+// Passed says that the text before offset, where a line starts, is about to be dropped, as that of a
+// pipe is. The File notes what later entries need of it.
+func (f *File) Passed(ctx context.Context, offset int64) (err error) {
+	if f.inherits || f.document != nil {
+		_, err = f.writtenBefore(ctx, offset)
+	}
+	if f.w3c && err == nil {
+		_, err = f.columnsAt(ctx, offset-1)
+	}
+	return err
 }

@@ -161,3 +161,16 @@ func codeUnit(b []byte) rune {
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 func isAlnum(c byte) bool  { return c-'0' < 10 || isLetter(c) }
+
+// BeginsJSON reports whether a line that begins with head is JSON.
+func BeginsJSON(head []byte) bool { return jsonStart(head) >= 0 }
+
+// AppendPart is Append for a part of a line that is too long to be in memory.
+func AppendPart(dst, part []byte, isJSON bool) []byte {
+	start := len(dst)
+	dst = append(dst, part...)
+	if isJSON {
+		dst = decodeEscapes(dst, start)
+	}
+	return dropCodes(dst, start)
+}

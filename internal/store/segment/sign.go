@@ -35,11 +35,9 @@ type Signed struct {
 }
 
 type signedBlock struct {
-	Block    // without Start.Number and the inherited time, which only the Builder knows
+	Block    // without Start.Number, which only the Builder knows
 	class    int
 	flags    byte
-	last     logs.Span // the time that the block leaves to the next one, if it has any
-	inherits bool
 }
 
 var signedPool = sync.Pool{New: func() any { return new(Signed) }}
@@ -55,7 +53,7 @@ func NewSigned() *Signed {
 func (s *Signed) Release() { signedPool.Put(s) }
 
 // Add appends the blocks of c, a chunk of text. times is nil if the text has no timestamps.
-func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times *logs.Format) error {
+func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times *entry.File) error {
 	for body, offset := c.Body, c.Offset; len(body) > 0; {
 		n := len(body)
 		if parts := (n + tuning.BlockBytes/2) / tuning.BlockBytes; parts > 1 {
@@ -65,7 +63,9 @@ func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times
 		}
 		s.sign(body[:n])
 		block := Block{Length: int64(n), Lines: uint32(chunk.Chunk{Body: body[:n]}.Lines()), Hash: xxh3.Hash(body[:n])}
-		s.finish(block, offset, body[:n], times)
+		if err := s.finish(ctx, block, chunk.Chunk{Body: body[:n], Offset: offset}, times); err != nil {
+			return err
+		}
 		body, offset = body[n:], offset+int64(n)
 	}
 	if c.Long != nil {
@@ -85,7 +85,7 @@ func (s *Signed) sign(text []byte) {
 }
 
 // addLongLine makes one block of a line that does not fit in memory.
-func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *logs.Format) error {
+func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *entry.File) error {
 	var head []byte
 	hash, err := readRange(ctx, text, line.Start, line.Next, func(window []byte) {
 		s.scratch.Add(plan.FoldText(window))
@@ -121,7 +121,7 @@ func readRange(ctx context.Context, text io.ReaderAt, start, end int64, visit fu
 }
 
 // finish appends a block whose grams are in scratch, and clears that.
-func (s *Signed) finish(block Block, offset int64, text []byte, times *logs.Format) {
+func (s *Signed) finish(block Block, offset int64, text []byte, times *entry.File) {
 	signed := signedBlock{Block: block, flags: s.flags}
 	signed.Start.Offset = offset
 	if times != nil {

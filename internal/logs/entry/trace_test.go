@@ -1,4 +1,4 @@
-package logs
+package entry
 
 import (
 	"slices"
@@ -71,19 +71,6 @@ System.InvalidOperationException: outer
 	"colour":          "\x1b[31mError: boom\x1b[39m\n\x1b[90m    at run (/app/index.js:3:11)\x1b[39m",
 }
 
-func entries(f Format, timed bool, text string) (found []string) {
-	var previous string
-	for line := range strings.SplitSeq(text, "\n") {
-		if len(found) > 0 && Continues(f, timed, []byte(previous), []byte(line)) {
-			found[len(found)-1] += "\n" + line
-		} else {
-			found = append(found, line)
-		}
-		previous = line
-	}
-	return found
-}
-
 func TestTracesComeBackWhole(t *testing.T) {
 	const stamp = "2026-03-01 14:05:06 "
 	for name, trace := range traces {
@@ -93,10 +80,15 @@ func TestTracesComeBackWhole(t *testing.T) {
 			{trace, trace},
 			{stamp + "up", stamp + trace, stamp + trace, stamp + "down"},
 		} {
-			text := strings.Join(want, "\n")
-			f, err := Detect([]byte(text))
-			if got := entries(f, err == nil, text); !slices.Equal(got, want) {
-				t.Errorf("%s: entries = %q, want %q", name, got, want)
+			for _, wrapper := range []string{"", "web-1  | ", "2026-03-01T14:05:06.000000000Z stderr F ", "Mar  1 14:05:06 box app[1]: "} {
+				var got []string
+				text := wrapper + strings.ReplaceAll(strings.Join(want, "\n"), "\n", "\n"+wrapper)
+				eachInChunks(t, openText(t, text, Overrides{}), 200, func(e *Entry, _ int) {
+					got = append(got, strings.ReplaceAll("\n"+string(e.Text()), "\n"+wrapper, "\n")[1:])
+				})
+				if !slices.Equal(got, want) {
+					t.Errorf("%s in %q: entries = %q, want %q", name, wrapper, got, want)
+				}
 			}
 		}
 	}

@@ -2,16 +2,6 @@ package logs
 
 import "bytes"
 
-// Continues reports whether line belongs to the same entry as the previous one. In a file with a
-// Format (timed), it does if it has no time. Elsewhere the shapes of stack traces decide.
-func Continues(f Format, timed bool, previous, line []byte) bool {
-	if timed {
-		_, ok := f.Parse(line)
-		return !ok
-	}
-	return ContinuesByShape(uncoloured(previous), uncoloured(line))
-}
-
 // ContinuesByShape reports whether line is indented, or is the next line of a stack trace or of a
 // printed value. Neither line has colour codes.
 func ContinuesByShape(previous, line []byte) bool {
