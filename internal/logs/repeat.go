@@ -23,7 +23,7 @@ type opening struct {
 	// such as a level, varies.
 	zoneAt int
 	known  bool
-	end int // of the time
+	end    int // of the time
 }
 
 type wordTest struct {

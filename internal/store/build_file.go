@@ -16,7 +16,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
-	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/entry"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
@@ -25,7 +25,7 @@ type fileBuild struct {
 	*writer
 	open  func() (*osfile.File, error)
 	text  *source.Text
-	times *logs.Format
+	times *entry.File
 	// from is where indexing goes on.
 	from lines.Position
 	// began is the progress that came before this file.
@@ -94,7 +94,7 @@ func (f *fileBuild) closeText() {
 func (f *fileBuild) update(ctx context.Context) error {
 	f.next = manifest{version: currentVersion, source: f.text.File().Version(), format: f.text.Format()}
 	f.from = lines.Position{Offset: f.text.Start(), Number: 1}
-	f.times, f.next.timeFormat = timesOf(f.text)
+	_, f.next.timeFormat = timesOf(ctx, f.text)
 	if f.reusable(ctx) {
 		f.inherit()
 		if f.old.is(flagComplete) && f.old.source.Size == f.next.source.Size {
@@ -110,16 +110,17 @@ func (f *fileBuild) update(ctx context.Context) error {
 			return err
 		}
 	}
+	f.times, _ = timesOf(ctx, f.text) // the text may now be a copy
 	return f.sign(ctx)
 }
 
 // timesOf returns nil and 0 for a text without timestamps.
-func timesOf(t *source.Text) (*logs.Format, uint32) {
-	format, err := logs.DetectText(t)
-	if err != nil {
+func timesOf(ctx context.Context, t *source.Text) (*entry.File, uint32) {
+	log, err := entry.Open(ctx, t, entry.Options{})
+	if err != nil || log.SpanID() == 0 { // signing meets any failure again
 		return nil, 0
 	}
-	return &format, format.ID()
+	return log, log.SpanID()
 }
 
 // reusable reports whether the old index still describes the beginning of the text.
@@ -148,7 +149,7 @@ func (f *fileBuild) reusable(ctx context.Context) bool {
 // what follows them, so that many appends leave few segments.
 func (f *fileBuild) inherit() {
 	old, parts := f.old, f.old.parts
-	f.next.copyID, f.next.fingerprint, f.next.lastTime = old.copyID, old.fingerprint, old.lastTime
+	f.next.copyID, f.next.fingerprint = old.copyID, old.fingerprint
 	grown := f.next.source.Size > old.source.Size
 	if grown {
 		f.next.copyID = 0 // the old one is extended into a new one
@@ -159,21 +160,10 @@ func (f *fileBuild) inherit() {
 			break
 		}
 	}
-	if len(parts) < len(old.parts) {
-		f.next.lastTime = logs.Span{}
-	}
 	if len(parts) == 0 {
 		return
 	}
 	last := parts[len(parts)-1]
-	if len(parts) < len(old.parts) {
-		// The time that the next line inherits lies somewhere in the span of the block before it.
-		block, err := last.Segment.Block(last.Count - 1)
-		if err != nil {
-			return
-		}
-		f.next.lastTime = block.Span
-	}
 	f.from, f.next.segmentIDs = last.End, slices.Clone(old.segmentIDs[:len(parts)])
 	if old.unverified(f.text.Stamp()) {
 		f.next.flags = flagUnverified
@@ -234,7 +224,7 @@ func (f *fileBuild) sign(ctx context.Context) error {
 	if !sized {
 		size = chunk.Endless
 	}
-	at := segment.Progress{Line: f.from.Number, Time: f.next.lastTime}
+	at := segment.Progress{Line: f.from.Number}
 	var signedTo atomic.Int64
 	signedTo.Store(f.from.Offset)
 	for atEnd := false; !atEnd; {
@@ -263,7 +253,6 @@ func (f *fileBuild) sign(ctx context.Context) error {
 			},
 			Discard: func(c signedChunk) { c.Release() },
 		}.Run(ctx)
-		f.next.lastTime = at.Time
 		if err := cmp.Or(failure, err); err != nil {
 			return errors.Join(err, f.keepProgress(ctx))
 		}

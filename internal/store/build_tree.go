@@ -265,7 +265,7 @@ func (f *signedFile) read(ctx context.Context, opener treeOpener, opt source.Opt
 	case !inMemory || t.Damage() != nil:
 		f.kind = segment.Standalone
 	default:
-		times, id := timesOf(t)
+		times, id := timesOf(ctx, t)
 		f.kind, f.timeFormat, f.blocks = segment.Text, id, segment.NewSigned()
 		return f.blocks.Add(ctx, t, chunk.Chunk{Body: text[t.Start():], Offset: t.Start()}, times)
 	}

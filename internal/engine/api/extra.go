@@ -13,4 +13,25 @@ type Extra struct {
 	FollowLinks bool `json:"follow_links,omitzero"`
 	// Archives searches inside the zip and tar files below a directory.
 	Archives bool `json:"archives,omitzero"`
+
+	// Scope is where Terms, Also and Without must hold. It defaults to ScopeLine, and to ScopeEntry with Level.
+	Scope Scope `json:"scope,omitempty"`
+	// Level selects the entries of that level or a worse one.
+	Level string `json:"level,omitempty"`
+	// Plain lets a term match a line's plain text too: see package plain.
+	Plain bool `json:"plain,omitzero"`
+	// These override what is detected. TimeFormat is in strftime's notation.
+	TimeField  string `json:"time_field,omitempty"`
+	LevelField string `json:"level_field,omitempty"`
+	TimeFormat string `json:"time_format,omitempty"`
 }
+
+// A Scope is the unit in which a request's terms must hold.
+type Scope string
+
+// The scopes.
+const (
+	ScopeLine  Scope = "line"
+	ScopeEntry Scope = "entry" // matches and counts are then of entries
+	ScopeFile  Scope = "file"  // the matches are the lines of Terms, in files that hold Also and not Without
+)

@@ -56,6 +56,18 @@ type Match struct {
 	// HasContext says that context was asked for. Before and After hold it, in the file's order.
 	HasContext    bool
 	Before, After []lines.Line
+
+	// Entry is set in entry scope. Line is then the entry's first, and After begins with the others.
+	Entry *Entry
+}
+
+// An Entry describes a selected entry.
+type Entry struct {
+	Time  time.Time // zero if it has none
+	Level string
+	Lines int
+	// Shown counts the lines that the Match holds, which is fewer than Lines if a limit cut it.
+	Shown int
 }
 
 // A FileCount is a file and the number of its selected lines.

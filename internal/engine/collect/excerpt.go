@@ -4,11 +4,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/pipeline"
-	"github.com/rapidread/rapidread/internal/logs"
 )
 
 // minWindowBytes is the least of a line that is shown, whatever the room.
@@ -30,12 +28,21 @@ type excerpt struct {
 type side struct {
 	lines []lines.Line
 	sizes []int
+	bytes int // their sum
 }
 
 // build returns the match and its size. If that exceeds the room, the match may lack its context.
 func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Match, size int, err error) {
+	if e.query.ByEntry() {
+		return e.buildEntry(line.Start, line.Number)
+	}
+	m = api.Match{Path: e.file.Path(), HasContext: e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records}
+	return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.context(line, room) })
+}
+
+// fill gives m its line, and the sides that read returns.
+func (e *excerpt) fill(m api.Match, line lines.Line, matchStart, matchEnd int64, read func(room int) ([2]side, error)) (_ api.Match, size int, err error) {
 	q := e.query
-	m = api.Match{Path: e.file.Path(), HasContext: q.ContextBefore > 0 || q.ContextAfter > 0 || q.Records}
 	for width := q.MaxLineBytes; ; {
 		m.Line, err = lines.Window(e.file, line, matchStart, matchEnd, width)
 		if err != nil {
@@ -50,7 +57,7 @@ func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Matc
 	if !m.HasContext || size > e.room && !e.mustFit {
 		return m, size, nil
 	}
-	sides, err := e.context(line, e.room-size)
+	sides, err := read(e.room - size)
 	if e.mustFit {
 		e.cutToFit(&sides, e.room-size)
 	}
@@ -86,35 +93,46 @@ func (e *excerpt) below(line lines.Line, maxBytes int) iter.Seq2[lines.Line, err
 
 // context reads the sides above and below a line. Each stops once it exceeds room.
 func (e *excerpt) context(line lines.Line, room int) (sides [2]side, err error) {
-	up, down := 0, 0
+	top, bottom := line, line
 	if e.query.Records {
-		up, down, err = e.record(line)
+		sides, top, bottom, err = e.record(line, room)
 	}
-	if err == nil {
-		sides[0], err = e.readSide(e.above(line, e.query.MaxLineBytes), up+e.query.ContextBefore, room)
+	if err != nil {
+		return sides, err
 	}
+	return e.addContext(sides, top, bottom, room)
+}
+
+// addContext adds to the sides the lines above top and below bottom.
+func (e *excerpt) addContext(sides [2]side, top, bottom lines.Line, room int) ([2]side, error) {
+	err := e.readSide(&sides[0], e.above(top, e.query.MaxLineBytes), e.query.ContextBefore, room)
 	if err == nil {
-		sides[1], err = e.readSide(e.below(line, e.query.MaxLineBytes), down+e.query.ContextAfter, room)
+		err = e.readSide(&sides[1], e.below(bottom, e.query.MaxLineBytes), e.query.ContextAfter, room)
 	}
 	return sides, err
 }
 
-func (e *excerpt) readSide(from iter.Seq2[lines.Line, error], count, room int) (s side, _ error) {
-	if count == 0 {
-		return s, nil
+func (e *excerpt) readSide(s *side, from iter.Seq2[lines.Line, error], count, room int) error {
+	if count == 0 || s.bytes > room {
+		return nil
 	}
-	s = side{make([]lines.Line, 0, min(count, 16)), make([]int, 0, min(count, 16))}
+	s.lines, s.sizes = slices.Grow(s.lines, min(count, 16)), slices.Grow(s.sizes, min(count, 16))
 	for line, err := range from {
 		if err != nil {
-			return side{}, err
+			return err
 		}
-		size := e.query.Budget.Sizes().ContextLine(line)
-		s.lines, s.sizes, room = append(s.lines, e.keep(line)), append(s.sizes, size), room-size
-		if len(s.lines) == count || room < 0 {
+		e.add(s, line)
+		count--
+		if count == 0 || s.bytes > room {
 			break
 		}
 	}
-	return s, nil
+	return nil
+}
+
+func (e *excerpt) add(s *side, line lines.Line) {
+	size := e.query.Budget.Sizes().ContextLine(line)
+	s.lines, s.sizes, s.bytes = append(s.lines, e.keep(line)), append(s.sizes, size), s.bytes+size
 }
 
 // cutToFit keeps lines from each side in turn for as long as they fit.
@@ -133,34 +151,6 @@ func (e *excerpt) cutToFit(sides *[2]side, room int) {
 		if kept[i] < len(s.lines) {
 			e.report.Notify("Context was cut to fit the response limit.")
 		}
-		sides[i] = side{s.lines[:kept[i]], s.sizes[:kept[i]]}
+		sides[i] = side{lines: s.lines[:kept[i]], sizes: s.sizes[:kept[i]]}
 	}
-}
-
-// record counts the lines of a line's entry that lie above and below it.
-func (e *excerpt) record(line lines.Line) (up, down int, _ error) {
-	own, err := e.file.Head(line.Start, line.End)
-	if err != nil {
-		return 0, 0, err
-	}
-	up, err = e.countJoined(e.above(line, logs.ParseBytes), own, func(near, far []byte) bool { return e.file.Continues(far, near) })
-	if err == nil {
-		down, err = e.countJoined(e.below(line, logs.ParseBytes), own, e.file.Continues)
-	}
-	return up, down, err
-}
-
-func (e *excerpt) countJoined(from iter.Seq2[lines.Line, error], own []byte, joined func(near, far []byte) bool) (n int, _ error) {
-	near := slices.Clone(own)
-	for line, err := range from {
-		if err != nil || !joined(near, line.Text) {
-			return n, err
-		}
-		if n == limits.ContextLines {
-			e.report.Notify("A record was cut %d lines from its match.", n)
-			break
-		}
-		near, n = append(near[:0], line.Text...), n+1
-	}
-	return n, nil
 }

@@ -84,8 +84,10 @@ func (p *page) endBefore(f *pipeline.File, line lines.Line, taken int64) (err er
 	at := pipeline.Position{Where: pipeline.Before, Rel: f.Rel()}
 	switch {
 	case p.query.FromLine > 0: // such a search has no cursor
-	case !p.query.Reverse && line.Number > 1:
+	case !p.query.Reverse && line.Start > f.Text.Start():
 		at, err = f.PositionAt(lines.Position{Offset: line.Start, Number: line.Number}, taken)
+	case p.query.Reverse && p.query.ByEntry(): // other entries may start later on its line
+		at, err = f.PositionAt(lines.Position{Offset: line.Start + 1, Number: line.Number}, taken)
 	case p.query.Reverse && line.Terminated(): // a last line without its newline may yet grow
 		at, err = f.PositionAt(lines.Position{Offset: line.Next, Number: line.Number + 1}, taken)
 	}

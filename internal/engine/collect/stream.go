@@ -28,8 +28,16 @@ func Stream(scope *pipeline.Scope, emit func(api.Line) bool) error {
 
 func (*stream) Needs() pipeline.Needs { return pipeline.Needs{Text: true, Streams: true} }
 
-func (*stream) ScanChunk(ctx context.Context, c *pipeline.Chunk) []pipeline.Hit {
-	return slices.Collect(c.Hits(ctx))
+func (s *stream) ScanChunk(ctx context.Context, c *pipeline.Chunk) (hits []pipeline.Hit) {
+	if !s.query.ByEntry() {
+		return slices.Collect(c.Hits(ctx))
+	}
+	for selected := range c.Entries(ctx) {
+		for line := range selected.Entry.EachLine() {
+			hits = append(hits, pipeline.HitOf(line))
+		}
+	}
+	return hits
 }
 
 func (s *stream) Merge(c *pipeline.Chunk, hits []pipeline.Hit) (pipeline.Step, error) {
@@ -38,12 +46,22 @@ func (s *stream) Merge(c *pipeline.Chunk, hits []pipeline.Hit) (pipeline.Step, e
 	}
 	for _, h := range hits {
 		line := c.Line(h)
-		err := s.sendContext(line)
+		var err error
+		// An entry that shares its line, or lies among another's lines, comes without context.
+		alone := s.query.ByEntry() && (!line.Terminated() || line.Number < s.sent.Number || !c.StartsLine(h))
+		sent := s.sent
+		if !alone {
+			err = s.sendContext(line)
+		}
 		if err == nil {
 			err = s.send(line, false)
 		}
 		if err != nil || s.refused {
 			return pipeline.Stop, err
+		}
+		if alone {
+			s.sent, s.owed = sent, 0
+			continue
 		}
 		s.owed = int64(s.query.ContextAfter)
 	}
@@ -88,7 +106,7 @@ func (s *stream) sendContext(match lines.Line) error {
 		return err
 	}
 	lead := min(int64(s.query.ContextBefore), match.Number-s.sent.Number)
-	if lead == 0 {
+	if lead <= 0 {
 		return nil
 	}
 	for line, err := range lines.Backward(s.file, s.sent.Offset, lines.Position{Offset: match.Start, Number: match.Number}, 1) {

@@ -15,14 +15,30 @@ func Summarize(scope *pipeline.Scope, s *summary.Summary) error {
 	return pipeline.Run(scope, summarizer{s})
 }
 
-func (summarizer) Needs() pipeline.Needs { return pipeline.Needs{Times: true} }
+func (summarizer) Needs() pipeline.Needs { return pipeline.Needs{Entries: true} }
 
 func (s summarizer) ScanChunk(ctx context.Context, c *pipeline.Chunk) (part *summary.Part) {
-	for h := range c.Hits(ctx) {
+	for selected := range c.Entries(ctx) {
 		if part == nil {
 			part = s.summary.NewPart(c.File.Clock())
 		}
-		part.Add(c.Head(h), h.Index, h.Stamp, h.Timing)
+		hits, timing := []pipeline.Hit{selected.Line}, summary.Untimed
+		if selected.Line.Next == 0 {
+			hits = nil
+			for line := range selected.Entry.EachLine() {
+				hits = append(hits, pipeline.HitOf(line))
+			}
+		}
+		for _, h := range hits[:min(len(hits), int(selected.Lines()))] {
+			stamp, timed := c.Stamp(ctx, selected)
+			if timed {
+				timing = summary.InheritedTime
+			}
+			if timed && selected.Entry != nil && selected.Entry.Offset() >= h.Start {
+				timing = summary.OwnTime
+			}
+			part.Add(c.Head(h), h.Index, stamp, timing)
+		}
 	}
 	return part
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/pipeline"
 	"github.com/rapidread/rapidread/internal/files/osfile"
-	"github.com/rapidread/rapidread/internal/logs/summary"
 )
 
 // MaxCarried bounds the events in a cursor, and so the page that follows a timeout.
@@ -201,7 +200,7 @@ func (t *timeline) ScanChunk(ctx context.Context, c *pipeline.Chunk) (events []E
 			file = &EventFile{Rel: c.File.Rel(), ID: c.File.Text.Stamp().ID, First: c.File.FirstInstant()}
 		}
 		e := Event{Instant: file.First, Offset: h.Start, Line: h.Index, File: file}
-		if h.Timing != summary.Untimed {
+		if h.Timed {
 			e.Instant = c.File.Clock().Instant(h.Stamp)
 		}
 		if t.wants(e.Instant, e.Instant) && (t.after == nil || t.compare(e, *t.after) > 0) {

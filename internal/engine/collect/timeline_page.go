@@ -2,14 +2,11 @@ package collect
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/pipeline"
-	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 // showEvents makes a page of the first pageSize events, or as many of them as fit. Lines are read
@@ -36,7 +33,7 @@ func showEvents(scope *pipeline.Scope, room *Room, events []Event, pageSize int,
 					continue
 				}
 				e := excerpt{file: f, query: scope.Query(), report: room.Report, room: left, mustFit: i == 0}
-				matches[i], sizes[i], err = e.buildAt(scope.Context(), events[i])
+				matches[i], sizes[i], err = e.buildAt(events[i])
 				for room.used += sizes[i]; room.used > left && len(matches) > 1; {
 					matches = slices.Delete(matches, len(matches)-1, len(matches))
 					room.used -= sizes[len(matches)]
@@ -62,15 +59,15 @@ func showEvents(scope *pipeline.Scope, room *Room, events []Event, pageSize int,
 }
 
 // buildAt finds an event's match again, which also shows that its line is still there.
-func (e *excerpt) buildAt(ctx context.Context, event Event) (api.Match, int, error) {
-	m, scratch, text := e.query.Pattern.Matcher(), chunk.NewBuffer(), e.file.Text
-	defer m.Release()
-	defer scratch.Release()
+func (e *excerpt) buildAt(event Event) (api.Match, int, error) {
+	if e.query.ByEntry() {
+		return e.buildEntry(event.Offset, event.Line)
+	}
 	for line, err := range e.file.LinesFrom(lines.Position{Offset: event.Offset, Number: event.Line}, e.query.MaxLineBytes) {
 		if err != nil {
 			return api.Match{}, 0, err
 		}
-		start, end, found, err := m.LongLine(ctx, text, line.Start, line.End, scratch.Bytes)
+		start, end, found, err := e.file.FindMatch(line.Start, line.Next)
 		if err != nil {
 			return api.Match{}, 0, err
 		}
@@ -79,5 +76,5 @@ func (e *excerpt) buildAt(ctx context.Context, event Event) (api.Match, int, err
 		}
 		break
 	}
-	return api.Match{}, 0, osfile.Changed(text.Path(), text.Stamp(), text.Stamp(), "it was rewritten during the search, so search again")
+	return api.Match{}, 0, e.rewritten()
 }

@@ -110,7 +110,7 @@ func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, o *out
 	case f.moved || f.Text.Sequential() || f.Text.Copied() || f.Text.Damage() != nil:
 		o.scanAgain = true
 	default:
-		err = f.readTimes()
+		err = f.readTimes(f.settings.ctx)
 		if err == nil {
 			o.smallScan, err = w.files.scanSmall(ctx, f)
 		}
@@ -156,7 +156,7 @@ func (w *treeWalk) scanFile(f *File) (step Step, err error) {
 	if f.skippedAsBinary() {
 		w.tree.reportBinary(f.dir, f.name)
 	} else {
-		err = f.readTimes()
+		err = f.readTimes(f.settings.ctx)
 		if err == nil {
 			step, err = w.files.scan(f, &w.checkpoint.At)
 		}

@@ -18,7 +18,7 @@ import "context"
 type Collector[P any] interface {
 	Needs() Needs
 	// ScanChunk runs on any core, and concurrently with all methods. It sees the chunk's selected
-	// lines through Hits or Count, and may stop at any of them.
+	// lines through Hits, Entries or Count, and may stop at any of them.
 	ScanChunk(ctx context.Context, c *Chunk) P
 	// Merge gets the partial results in the search's order, one at a time.
 	Merge(c *Chunk, partial P) (Step, error)
@@ -36,8 +36,8 @@ type Needs struct {
 	// Streams says that Merge hands lines on at once, and may wait for their reader. The file is
 	// then checked for a rewrite before each chunk, and no core is kept during Merge.
 	Streams bool
-	// Times asks for the time of each hit, in the files that have times.
-	Times bool
+	// Entries says that ScanChunk calls Chunk.Entries.
+	Entries bool
 	// TimeWindow, if set, leaves out the files that have no times, and reports whether a line between
 	// two instants could be of use. It may become stricter during the search.
 	TimeWindow func(earliest, latest int64) bool

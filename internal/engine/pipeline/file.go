@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"path"
 	"sync/atomic"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/logs/entry"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
@@ -26,7 +28,9 @@ type File struct {
 
 	buffer    *chunk.Buffer      // that holds all of a short text, or nil
 	fileIndex *segment.FileIndex // nil without an index
-	times     *fileTimes         // nil if it has none, or they are not needed
+	log       fileLog
+	window    entryWindow
+	verdict   fileVerdict
 
 	merging     chunk.Chunk // the chunk that the collector is merging, if any
 	long        longLines
@@ -76,6 +80,7 @@ func (f *File) linesLeft() int64 {
 
 // close tells the index last, so that a build which this starts does not compete with the search.
 func (f *File) close() {
+	f.noteClock()
 	if index := f.settings.caches.Index; index != nil && !f.Text.Piped() {
 		index.NoteUse(f.Text)
 	}
@@ -93,3 +98,10 @@ func (f *File) guard() (osfile.Guard, error) {
 	}
 	return f.Text.File().Guard()
 }
+
+func (f *File) isSourceCode() bool {
+	return f.settings.query.Plain && entry.IsSourceCode(f.Text.Path())
+}
+
+// Context returns the caller's context, which the timeout does not end.
+func (f *File) Context() context.Context { return f.settings.ctx }

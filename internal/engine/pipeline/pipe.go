@@ -9,6 +9,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/entry"
 )
 
 const (
@@ -55,8 +56,9 @@ func (f *File) awaitTimes() error {
 		if err != nil || ended || available >= logs.SampleBytes {
 			return err
 		}
-		if _, err := logs.DetectText(f.Text); err == nil {
-			return nil
+		log, err := entry.Open(f.settings.ctx, f.Text, entry.Options{Overrides: f.settings.query.overrides})
+		if err != nil || log.LooksLikeLog() || !f.settings.timesRequired() {
+			return err
 		}
 		offset = available
 	}
@@ -88,15 +90,22 @@ func (f *File) pipeTasks(ctx context.Context) iter.Seq[task] {
 // releasePiped frees the text of a pipe that neither context nor times will need, once the lines
 // before reached have been merged.
 func (f *File) releasePiped(ctx context.Context, reached lines.Position) error {
-	if f.times != nil {
-		// This remembers the last time so far, for the lines that inherit it.
-		if _, err := f.inheritedAt(ctx, reached.Offset); err != nil {
+	margin := int64(pipeMarginBytes)
+	if f.settings.readsEntries() {
+		log, err := f.Log()
+		if err == nil {
+			err = log.Passed(ctx, reached.Offset)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	if f.settings.readsEntries() || f.settings.query.Plain {
+		margin += entry.LookBackBytes
+	}
 	f.chunkEnds = append(f.chunkEnds, reached)
 	for len(f.chunkEnds) > 0 && f.chunkEnds[0].Number <= reached.Number-int64(f.settings.query.ContextBefore) {
-		f.Text.Release(f.chunkEnds[0].Offset - pipeMarginBytes)
+		f.Text.Release(f.chunkEnds[0].Offset - margin)
 		f.chunkEnds = f.chunkEnds[1:]
 	}
 	return nil

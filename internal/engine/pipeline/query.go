@@ -27,6 +27,7 @@ type Query struct {
 	api.Request
 	Pattern *match.Pattern
 
+	conditions
 	filter *segment.Filter
 	period logs.Range
 	files  fileset.Request
@@ -44,14 +45,9 @@ func (q *Query) compile(now time.Time) (err error) {
 	if err := q.check(); err != nil {
 		return err
 	}
-	q.Pattern, err = match.Compile(match.Spec{
-		Terms: q.Terms, Also: q.Also, Without: q.Without,
-		Regex: q.Regex, CaseSensitive: q.CaseSensitive, WholeWord: q.WholeWord,
-	})
-	if err != nil {
+	if err := q.compileConditions(); err != nil {
 		return err
 	}
-	q.filter = segment.NewFilter(q.plan)
 	if q.period, err = logs.ParseRange(q.Since, q.Until, q.Timezone, now); err != nil {
 		return err
 	}
@@ -63,8 +59,8 @@ func (q *Query) compile(now time.Time) (err error) {
 }
 
 // plan returns what a block's signature must hold for it to be scanned.
-func (q *Query) plan() *plan.Node {
-	condition := plan.New(q.Pattern.Required())
+func (q *Query) plan(pattern *match.Pattern) *plan.Node {
+	condition := plan.New(pattern.Required())
 	if q.Workspace.Redacts() {
 		return condition.Without(redact.Mask) // the index is of the text without asterisks
 	}
@@ -88,6 +84,3 @@ func (q *Query) check() error {
 	}
 	return nil
 }
-
-// hasTerms reports whether the query selects lines by their text.
-func (q *Query) hasTerms() bool { return len(q.Terms)+len(q.Also)+len(q.Without) > 0 }

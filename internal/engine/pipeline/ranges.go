@@ -18,12 +18,21 @@ type task struct {
 	lineNumber   int64
 	// knownCount, if set, is the number of lines in the range, all of which the index says are selected.
 	knownCount int64
-	err        error // of waiting for a pipe
+	err        error // of waiting for a pipe, or of finding the range
 }
 
 // extents yields the parts of the text that may hold a selected line, from a line start onwards
 // or, in reverse, backwards.
-func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Extent] {
+func (f *File) extents(from lines.Position, reverse bool) iter.Seq2[segment.Extent, error] {
+	floor := from
+	if reverse {
+		floor = f.FirstLine()
+	}
+	return f.widened(f.walkExtents(from, reverse, f.settings.query.filter, true), floor, reverse)
+}
+
+// walkExtents yields the blocks that filter lets through and, with byTime, that the search's times do.
+func (f *File) walkExtents(from lines.Position, reverse bool, filter *segment.Filter, byTime bool) iter.Seq[segment.Extent] {
 	scope := segment.Extent{Start: from, End: lines.Position{Offset: chunk.Endless}}
 	if size, known := f.Text.Size(); known {
 		scope.End.Offset = size
@@ -50,10 +59,13 @@ func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 		if reverse && !tail() {
 			return
 		}
-		walk := segment.Walk{Filter: f.settings.query.filter, Wanted: f.wantedTimes(), From: scope.Start.Offset, To: scope.End.Offset, Reverse: reverse}
-		if f.countsPeriod() {
+		walk := segment.Walk{Filter: filter, From: scope.Start.Offset, To: scope.End.Offset, Reverse: reverse}
+		if byTime {
+			walk.Wanted = f.wantedTimes()
+		}
+		if walk.Wanted != nil && f.countsPeriod() {
 			// The head may hold lines from before the first time, which no span tells of.
-			walk.Counted = func(b segment.Block) bool { return b.Start.Offset >= f.times.timedFrom && f.times.Covers(b.Span) }
+			walk.Counted = func(b segment.Block) bool { return b.Start.Offset >= f.log.timedFrom && f.Clock().Covers(b.Span) }
 		}
 		for e := range f.fileIndex.Extents(walk) {
 			if !clipped(e) {
@@ -68,7 +80,7 @@ func (f *File) extents(from lines.Position, reverse bool) iter.Seq[segment.Exten
 
 // wantedTimes returns nil unless blocks can be ruled out by their times.
 func (f *File) wantedTimes() func(logs.Span) bool {
-	if !f.settings.timesRequired() || f.times == nil || f.fileIndex.TimeFormat != f.times.format.ID() {
+	if !f.settings.timesRequired() || !f.log.timed || f.log.file.SpanID() == 0 || f.fileIndex.TimeFormat != f.log.file.SpanID() {
 		return nil
 	}
 	bounded, window := f.settings.query.period.Bounded(), f.settings.needs.TimeWindow
@@ -76,14 +88,18 @@ func (f *File) wantedTimes() func(logs.Span) bool {
 		window = nil // the limit counts lines outside the window too
 	}
 	return func(s logs.Span) bool {
-		return (!bounded || f.times.Overlaps(s)) && (window == nil || s.Empty() || window(f.times.Bounds(s)))
+		return (!bounded || f.Clock().Overlaps(s)) && (window == nil || s.Empty() || window(f.Clock().Bounds(s)))
 	}
 }
 
 // tasks cuts the extents into ranges. Going forward, it leaves out those that lie inside a long line.
 func (f *File) tasks(from lines.Position, reverse bool) iter.Seq[task] {
 	return func(yield func(task) bool) {
-		for e := range f.extents(from, reverse) {
+		for e, err := range f.extents(from, reverse) {
+			if err != nil {
+				yield(task{err: err})
+				return
+			}
 			grid := chunk.Grid{From: e.Start.Offset, To: e.End.Offset}
 			if e.Counted {
 				if !yield(task{Range: chunk.Range{From: grid.From, To: grid.To}, knownCount: e.End.Number - e.Start.Number}) {

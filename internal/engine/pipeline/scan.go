@@ -72,7 +72,7 @@ func (s *scanner[P]) startOf(f *File, at Position) (lines.Position, error) {
 	switch {
 	case at.Where == Within:
 		f.Taken = at.Taken
-		return lines.Position{Offset: max(at.Mark.Offset, f.Text.Start()), Number: at.Line}, nil
+		return f.resumeAt(lines.Position{Offset: max(at.Mark.Offset, f.Text.Start()), Number: at.Line})
 	case s.settings.backwards():
 		return s.settings.caches.Lines.Seek(s.deadline.ctx, f.Text, math.MaxInt64)
 	}

@@ -26,13 +26,17 @@ type settings struct {
 	caches Caches
 	query  *Query
 	needs  Needs
+
+	notices entryNotices // the one part that is written to
 }
 
 // timesRequired reports whether a file without timestamps cannot be searched.
 func (s *settings) timesRequired() bool { return s.query.period.Bounded() || s.needs.TimeWindow != nil }
 
-// wantsTimes reports whether each hit is given its time.
-func (s *settings) wantsTimes() bool { return s.needs.Times || s.timesRequired() }
+// readsEntries reports whether the search looks at entries, and not only at lines.
+func (s *settings) readsEntries() bool {
+	return s.needs.Entries || s.timesRequired() || s.query.ByEntry() || s.query.filtersEntries()
+}
 
 // backwards reports whether files are scanned from their ends.
 func (s *settings) backwards() bool { return s.query.Reverse && !s.needs.CountOnly }
@@ -141,6 +145,7 @@ func Run[P any](s *Scope, c Collector[P]) error {
 	if past := s.settings.needs.ChangedSince; past != nil && err == nil {
 		s.inheritReport(past)
 	}
+	s.notifyOfEntries()
 	s.timedOut = s.deadline.caused(err)
 	if s.timedOut {
 		return nil

@@ -211,7 +211,7 @@ func (s *selection) fileIndexOf(c candidate) *segment.FileIndex {
 // outOfPeriod saves opening a file whose blocks' times rule it out.
 func (s *selection) outOfPeriod(c candidate) bool {
 	_, e, ref := s.resolve(c)
-	if !s.query.period.Bounded() || ref.Kind != segment.Text || !logs.CurrentID(ref.TimeFormat) {
+	if !s.query.period.Bounded() || ref.Kind != segment.Text || !logs.CurrentID(ref.TimeFormat) || s.query.overridesTimes() {
 		return false
 	}
 	fileIndex := s.dirs[c.dir].index.FileIndex(*ref)

@@ -40,12 +40,12 @@ func (s *Scope) searchSingle(files fileScanner) error {
 		return nil
 	}
 	f, at := s.single, &s.checkpoint.At
-	if f.Text.Piped() && s.settings.wantsTimes() {
+	if f.Text.Piped() && s.settings.readsEntries() {
 		if err := f.awaitTimes(); err != nil {
 			return err
 		}
 	}
-	if err := f.readTimes(); err != nil {
+	if err := f.readTimes(s.settings.ctx); err != nil {
 		return err
 	}
 	if line := s.settings.query.FromLine; line > 1 {

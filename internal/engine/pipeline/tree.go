@@ -170,7 +170,7 @@ func (s *Scope) WithFile(rel string, id osfile.ID, use func(*File) error) error 
 		return err
 	}
 	defer f.close()
-	if err := f.readTimes(); err != nil {
+	if err := f.readTimes(f.settings.ctx); err != nil {
 		return err
 	}
 	return use(f)

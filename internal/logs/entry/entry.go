@@ -90,13 +90,13 @@ func (e *Entry) IsElement() bool { return e.row == nil }
 
 // A Line is what an entry has of one line of the text.
 type Line struct {
-	Index       int    // among the chunk's lines
-	Start, Next int64  // Next is past the terminator
-	Text        []byte // without the terminator, and clipped to MaxLineBytes
+	Index            int    // among the chunk's lines
+	Start, End, Next int64  // Next is past the terminator
+	Text             []byte // without the terminator, and clipped to MaxLineBytes
 }
 
 // Clipped reports whether Text is not all of the line.
-func (l Line) Clipped() bool { return l.Next-l.Start > int64(len(l.Text)+len("\r\n")) }
+func (l Line) Clipped() bool { return l.End-l.Start > int64(len(l.Text)) }
 
 // EachLine yields the entry's lines. Lines of other sources may lie between them.
 func (e *Entry) EachLine() iter.Seq[Line] {
@@ -104,7 +104,7 @@ func (e *Entry) EachLine() iter.Seq[Line] {
 		if e.row != nil {
 			for _, i := range e.rows() {
 				row := e.reader.row(int(i))
-				if !yield(Line{e.reader.originIndex + int(i), row.start, row.next, row.stored}) {
+				if !yield(Line{e.reader.originIndex + int(i), row.start, row.end(), row.next, row.stored}) {
 					return
 				}
 			}
@@ -113,6 +113,7 @@ func (e *Entry) EachLine() iter.Seq[Line] {
 		line := Line{Index: e.index, Next: e.start}
 		for text := range bytes.Lines(e.element) {
 			line.Start, line.Next, line.Text = line.Next, line.Next+int64(len(text)), trimLineEnd(text)
+			line.End = line.Start + int64(len(line.Text))
 			if !yield(line) {
 				return
 			}

@@ -65,7 +65,7 @@ type File struct {
 	clock      *logs.Clock
 	inherits   bool
 	needsTimes bool
-	usedClock atomic.Bool
+	usedClock  atomic.Bool
 }
 
 // A layout is what depends only on the text and the overrides.
@@ -80,7 +80,7 @@ type layout struct {
 	labelled   bool // the head vouches for labels that could as well be text
 	unsplit    bool // its frames are Docker's, but were written without their line ends
 	w3c        bool
-	studied bool // all of the above is known
+	studied    bool      // all of the above is known
 	document   *document // nil for a text that is read as lines
 
 	// What is worked out when first needed, because it may take a pass over the text.

@@ -22,6 +22,8 @@ const (
 	// An entry that is already longEntryBytes long ends at the next multiple of cutBytes in the text.
 	longEntryBytes = 1 << 20
 	cutBytes       = 4 << 20
+	// LookBackBytes is as far as a Reader looks behind its chunk, unless lines are very long.
+	LookBackBytes = cutBytes + 2*longEntryBytes
 )
 
 // linked returns row i with its continues and parent set, or nil.

@@ -23,14 +23,14 @@ type Reader struct {
 	// The rows from the origin on, and those before it, nearest first.
 	ahead, behind         rowList
 	aheadEnd, behindStart int64
-	origin int64
-	lookBack int64 // what the last jump had to read, which a further one has to save
+	origin                int64
+	lookBack              int64 // what the last jump had to read, which a further one has to save
 	originIndex           int   // the origin's place among the chunk's lines
 	floor, textEnd        int64 // where rows begin and, once that is known, end
 	batch                 int   // how many rows the next read outside the chunk takes
 	arena                 []byte
 	nextRow               int
-	notBefore int64 // Next has passed the entries that start before it
+	notBefore             int64 // Next has passed the entries that start before it
 
 	elements elementScan
 	entry    Entry

@@ -3,6 +3,7 @@ package entry
 import (
 	"bytes"
 	"math"
+	"unicode/utf8"
 
 	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/content/lines"
@@ -18,6 +19,14 @@ type row struct {
 	start, next int64
 	stored      []byte // without its terminator, and clipped to MaxLineBytes
 	facts
+}
+
+// end returns where the line's text ends. For a line that is clipped, that may take in a \r.
+func (r *row) end() int64 {
+	if len(r.stored) < MaxLineBytes-utf8.UTFMax {
+		return r.start + int64(len(r.stored))
+	}
+	return r.next - 1
 }
 
 // facts are filled in by stages, each when first needed.

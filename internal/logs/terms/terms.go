@@ -237,11 +237,11 @@ func (m *Matcher) Entry(ctx context.Context, e *entry.Entry) (ok bool, err error
 		if plain != nil && matches(ctx, term, plain) {
 			return true
 		}
-		if len(stored) < entry.MaxLineBytes {
+		if len(stored) < entry.MaxLineBytes/2 {
 			return false
 		}
 		for line := range e.EachLine() {
-			if line.Clipped() && m.inLongLine(ctx, term, line.Start, line.Next, &err) {
+			if line.Clipped() && m.inLongLine(ctx, term, line.Start, line.End, &err) {
 				return true
 			}
 		}

@@ -2,7 +2,9 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/engine/api"
@@ -28,6 +30,8 @@ type Match struct {
 	Excerpt   string `json:"excerpt,omitempty"`
 	StartLine int64  `json:"start_line,omitempty"`
 	EndLine   int64  `json:"end_line,omitempty"`
+	Time      string `json:"time,omitempty"`
+	Level     string `json:"level,omitempty"`
 }
 
 // A FileCount is an api.FileCount as JSON has it.
@@ -72,7 +76,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	var rows []byte
 	for i := range r.Matches {
 		page.Matches[i], rows = newMatch(&r.Matches[i], rows[:0])
-		size += matchBytes + excerptBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows))
+		size += matchBytes + excerptBytes + entryBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows))
 	}
 	if r.Files != nil {
 		page.Files = make([]FileCount, len(r.Files))
@@ -104,12 +108,33 @@ func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
 	for _, line := range m.After {
 		scratch = AppendRow(append(scratch, '\n'), line)
 	}
+	scratch = appendCutMarker(scratch, m)
 	rows := string(scratch)
 	out.Text = rows[start:end]
 	if m.HasContext {
-		out.Excerpt, out.StartLine, out.EndLine = rows, out.Line-int64(len(m.Before)), out.Line+int64(len(m.After))
+		out.Excerpt, out.StartLine, out.EndLine = rows, out.Line, out.Line
+		if len(m.Before) > 0 {
+			out.StartLine = m.Before[0].Number
+		}
+		if len(m.After) > 0 {
+			out.EndLine = m.After[len(m.After)-1].Number
+		}
+	}
+	if m.Entry != nil {
+		out.Level = m.Entry.Level
+		if !m.Entry.Time.IsZero() {
+			out.Time = m.Entry.Time.Format(time.RFC3339Nano)
+		}
 	}
 	return out, scratch
+}
+
+// appendCutMarker appends a row that says how much of an entry a limit has cut off, if it has.
+func appendCutMarker(dst []byte, m *api.Match) []byte {
+	if m.Entry == nil || m.Entry.Shown == m.Entry.Lines {
+		return dst
+	}
+	return fmt.Appendf(dst, "\n… [clipped: entry has %d lines, %d shown]", m.Entry.Lines, m.Entry.Shown)
 }
 
 func digits(n int64) int { return len(strconv.AppendInt(make([]byte, 0, 20), n, 10)) }
@@ -133,6 +158,7 @@ func NewReport(r *api.Report) Report {
 const (
 	matchBytes     = len(`{"path":"","line":,"offset":,"text":""},`) + 2*13
 	excerptBytes   = len(`,"excerpt":"","start_line":,"end_line":`) + 2*13
+	entryBytes     = len(`,"time":"2026-03-01T14:05:02.123456789+01:00","level":"NOTICE"\n… [clipped: entry has 1000000 lines, 1000 shown]`)
 	fileCountBytes = len(`{"path":"","count":},`) + 13
 	skipBytes      = 60
 	reportBytes    = 400 // with room for one short notice
@@ -150,6 +176,9 @@ func (s *searchSizer) Match(m *api.Match) int {
 	size := matchBytes + JSONLen([]byte(m.Path)) + row
 	if m.HasContext {
 		size += excerptBytes + row
+	}
+	if m.Entry != nil {
+		size += entryBytes
 	}
 	return size
 }

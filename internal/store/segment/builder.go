@@ -33,8 +33,7 @@ type keyedEntry struct {
 
 // A Progress is how far the blocks of one file have come.
 type Progress struct {
-	Line int64     // the number of the next line
-	Time logs.Span // the time that it inherits, if it has none
+	Line int64 // the number of the next line
 }
 
 // Add appends blocks that continue a file from at, and advances that.
@@ -44,12 +43,6 @@ func (b *Builder) Add(s *Signed, at *Progress) {
 		block := signed.Block
 		block.Start.Number = at.Line
 		at.Line += int64(block.Lines)
-		if signed.inherits {
-			block.Span.Merge(at.Time)
-		}
-		if !signed.last.Empty() {
-			at.Time = signed.last
-		}
 		b.span.Merge(block.Span)
 		b.weight += block.Length
 		b.blocks, b.classes = append(b.blocks, block), append(b.classes, byte(signed.class)|signed.flags)

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,7 +15,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
-	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/entry"
 	"github.com/rapidread/rapidread/internal/logs/plain"
 	"github.com/rapidread/rapidread/internal/query/plan"
 )
@@ -35,9 +36,9 @@ type Signed struct {
 }
 
 type signedBlock struct {
-	Block    // without Start.Number, which only the Builder knows
-	class    int
-	flags    byte
+	Block // without Start.Number, which only the Builder knows
+	class int
+	flags byte
 }
 
 var signedPool = sync.Pool{New: func() any { return new(Signed) }}
@@ -86,18 +87,14 @@ func (s *Signed) sign(text []byte) {
 
 // addLongLine makes one block of a line that does not fit in memory.
 func (s *Signed) addLongLine(ctx context.Context, text io.ReaderAt, line lines.Line, times *entry.File) error {
-	var head []byte
 	hash, err := readRange(ctx, text, line.Start, line.Next, func(window []byte) {
 		s.scratch.Add(plan.FoldText(window))
 		if plain.MayDiffer(window) || plain.MayHaveFrames(window) {
 			s.flags = unsignedPlain
 		}
-		if head == nil {
-			head = bytes.Clone(window[:min(logs.ParseBytes, line.End-line.Start, int64(len(window)))])
-		}
 	})
-	s.finish(Block{Length: line.Next - line.Start, Lines: 1, Hash: hash}, line.Start, head, times)
-	return err
+	block := Block{Length: line.Next - line.Start, Lines: 1, Hash: hash}
+	return cmp.Or(err, s.finish(ctx, block, chunk.Chunk{Offset: line.Start, Long: &line}, times))
 }
 
 // readRange returns the hash of the bytes [start, end) of text. It shows them to visit in windows,
@@ -121,21 +118,18 @@ func readRange(ctx context.Context, text io.ReaderAt, start, end int64, visit fu
 }
 
 // finish appends a block whose grams are in scratch, and clears that.
-func (s *Signed) finish(block Block, offset int64, text []byte, times *entry.File) {
+func (s *Signed) finish(ctx context.Context, block Block, lines chunk.Chunk, times *entry.File) (err error) {
 	signed := signedBlock{Block: block, flags: s.flags}
-	signed.Start.Offset = offset
+	signed.Start.Offset = lines.Offset
 	if times != nil {
-		span, last, found, inherits := times.SpanOf(text)
-		signed.Span, signed.inherits = span, inherits
-		if found {
-			signed.last.Add(last)
-		}
+		signed.Span, err = times.SpanOf(ctx, lines)
 	}
 	words := shrink(s.scratch[:])
 	signed.class = bits.TrailingZeros(uint(len(words) / smallestSignature))
 	s.blocks, s.words = append(s.blocks, signed), append(s.words, words...)
 	clear(s.scratch[:])
 	s.flags = 0
+	return err
 }
 
 // shrink lays a signature's halves over each other for as long as it stays sparse enough.
