@@ -18,7 +18,10 @@ func newResult(r *api.Result, budget api.Budget) *Result {
 }
 
 func newMatch(m render.Match) Match {
-	return Match{Path: m.Path, Line: m.Line, Offset: m.Offset, Text: m.Text, Excerpt: m.Excerpt, StartLine: m.StartLine, EndLine: m.EndLine}
+	return Match{
+		Path: m.Path, Line: m.Line, Offset: m.Offset, Text: m.Text, Excerpt: m.Excerpt, StartLine: m.StartLine, EndLine: m.EndLine,
+		Time: m.Time, Level: m.Level,
+	}
 }
 
 func newHit(m api.Match) Hit {

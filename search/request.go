@@ -26,6 +26,16 @@ const (
 	OrderTime Order = "time" // by timestamp, across all files
 )
 
+// A Scope is the unit in which a request's terms must hold.
+type Scope string
+
+// The scopes. The zero Scope is ScopeLine, or ScopeEntry if there is a condition on entries, such as Level.
+const (
+	ScopeLine  Scope = "line"
+	ScopeEntry Scope = "entry" // what a logger wrote as one event; matches and counts are then of entries
+	ScopeFile  Scope = "file"  // the matches are the lines of Terms, in files that hold Also and not Without
+)
+
 // A Request says which lines to find, where, and how much of them to return.
 type Request struct {
 	// Path is a file or a directory; "" is the current directory.
@@ -41,6 +51,15 @@ type Request struct {
 	// Since (inclusive) and Until (exclusive) are RFC 3339, "2026-03-01 14:05", a date, or an
 	// age such as "15m". Timezone is the zone of a log that names none; "" is the local one.
 	Since, Until, Timezone string
+	Scope                  Scope
+	// Level selects the entries of that level, such as "warn", or a worse one.
+	Level string
+	// Plain lets a term match a line's plain text too: without colour codes, with JSON's escapes
+	// decoded, and with the pieces of a line that a container runtime split joined.
+	Plain bool
+	// TimeField and LevelField name the fields that hold an entry's time and level, and TimeFormat
+	// says in strftime's notation how times are written. All three are detected if they are empty.
+	TimeField, LevelField, TimeFormat string
 
 	// Patterns and Excludes are globs that choose among a directory's files.
 	// A file that matches one of Patterns is searched even if it is ignored, unless ObeyIgnored is set.
@@ -100,5 +119,7 @@ func (r *Request) internal() api.Request {
 	}
 	request.Paths, request.Types, request.NotTypes, request.FollowLinks = r.Paths, r.Types, r.NotTypes, r.FollowLinks
 	request.Archives = r.Archives
+	request.Scope, request.Level, request.Plain = api.Scope(r.Scope), r.Level, r.Plain
+	request.TimeField, request.LevelField, request.TimeFormat = r.TimeField, r.LevelField, r.TimeFormat
 	return request
 }

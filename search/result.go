@@ -46,6 +46,11 @@ type Match struct {
 	Excerpt   string `json:"excerpt,omitempty"`
 	StartLine int64  `json:"start_line,omitempty"`
 	EndLine   int64  `json:"end_line,omitempty"`
+
+	// Time (RFC 3339) and Level are those of the entry, in ScopeEntry. Line and Offset are then where
+	// it starts, Text is its first line, and Excerpt is all of it if it has more.
+	Time  string `json:"time,omitempty"`
+	Level string `json:"level,omitempty"`
 }
 
 // A Hit is a selected line with its context. The Text of each line is the caller's to keep. Where

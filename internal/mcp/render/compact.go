@@ -34,6 +34,9 @@ func NewCompactPage(r *api.Result, budget api.Budget) *SearchPage {
 			separator := len(content) + digits(row.Number)
 			content = append(AppendRow(content, row.Line), '\n')
 			content[separator] = row.separator
+			if row.ends != nil {
+				content = append(appendCutMarker(content[:len(content)-1], row.ends), '\n')
+			}
 		}
 	}
 	rest := *r
@@ -46,16 +49,23 @@ func NewCompactPage(r *api.Result, budget api.Budget) *SearchPage {
 type compactRow struct {
 	lines.Line
 	separator byte
+	ends      *api.Match // if it is the last row of that match
 }
 
 // mergeRows returns the lines of one file's matches in the file's order.
 func mergeRows(matches []*api.Match) (rows []compactRow) {
 	for _, m := range matches {
-		rows = append(rows, compactRow{m.Line, ':'})
+		rows = append(rows, compactRow{m.Line, ':', nil})
+		if len(m.After) == 0 {
+			rows[len(rows)-1].ends = m
+		}
 	}
 	for _, m := range matches {
 		for _, line := range slices.Concat(m.Before, m.After) {
-			rows = append(rows, compactRow{line, '-'})
+			rows = append(rows, compactRow{line, '-', nil})
+		}
+		if len(m.After) > 0 {
+			rows[len(rows)-1].ends = m
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b compactRow) int { return cmp.Compare(a.Number, b.Number) })
@@ -83,5 +93,9 @@ type compactSizer struct{ searchSizer }
 
 // Match counts the path each time, since it cannot know whether the page has that already.
 func (s *compactSizer) Match(m *api.Match) int {
-	return JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line)
+	size := JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line)
+	if m.Entry != nil && m.Entry.Lines > 1 {
+		size += entryBytes
+	}
+	return size
 }

@@ -45,7 +45,7 @@ const pathField = len(`"path":"",`)
 const recordLines = 100
 
 func (c *call) search(a *searchArgs) (searchResult, error) {
-	if a.Cursor == "" && !a.bounded() {
+	if a.Cursor == "" && !a.bounded() && a.Level == "" {
 		if err := requireQuery(a.Query); err != nil {
 			return searchResult{}, err
 		}
@@ -72,7 +72,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
 	rows := 1 + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
-	if r.Records {
+	if r.Records || r.Scope == api.ScopeEntry || r.Level != "" {
 		rows += recordLines
 	}
 	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
@@ -81,7 +81,7 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	page, err := c.engine.Search(c.ctx, r)
 	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
 	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
-		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 {
+		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 && (m.Entry == nil || m.Entry.Lines == 1) {
 			m.HasContext = false
 		}
 	}
@@ -102,6 +102,7 @@ type searchThenPageArgs struct {
 	MaxMatches    int     `arg:"max_matches" default:"5" max:"100"`
 	CaseSensitive bool    `arg:"case_sensitive"`
 	Regex         bool    `arg:"regex"`
+	rawArg
 	timeoutArg
 	lineArgs
 }
@@ -141,7 +142,7 @@ func (c *call) searchThenPage(a *searchThenPageArgs) (*searchThenPageResult, err
 	found, err := c.find(api.Request{
 		Path: a.Path, Terms: terms(a.Query), Regex: a.Regex, CaseSensitive: a.CaseSensitive, FromLine: a.FromLine,
 		ContextBefore: a.ContextBefore, ContextAfter: a.ContextAfter, MaxMatches: a.MaxMatches,
-		Budget: budget, Timeout: a.timeout(), Workspace: c.files,
+		Extra: api.Extra{Plain: !a.Raw}, Budget: budget, Timeout: a.timeout(), Workspace: c.files,
 	}, a.lineArgs)
 	if err != nil {
 		return nil, err

@@ -29,6 +29,25 @@ type timeArgs struct {
 
 func (a timeArgs) bounded() bool { return a.Since != "" || a.Until != "" }
 
+// overrideArgs replace what is detected of a log.
+type overrideArgs struct {
+	TimeField  string `arg:"time_field"`
+	LevelField string `arg:"level_field"`
+	TimeFormat string `arg:"time_format" doc:"strftime"`
+}
+
+func (a overrideArgs) override(r *api.Request) {
+	r.TimeField, r.LevelField, r.TimeFormat = a.TimeField, a.LevelField, a.TimeFormat
+}
+
+type rawArg struct {
+	Raw bool `arg:"raw" doc:"Match only the stored text, undecoded"`
+}
+
+type levelArg struct {
+	Level string `arg:"level" doc:"The least, such as warn"`
+}
+
 type timeoutArg struct {
 	TimeoutMS int64 `arg:"timeout_ms" default:"30000"`
 }
@@ -67,10 +86,14 @@ type filterArgs struct {
 	Regex         bool     `arg:"regex" doc:"Go syntax, one line at a time"`
 	CaseSensitive bool     `arg:"case_sensitive"`
 	WholeWord     bool     `arg:"whole_word"`
-	Also          []string `arg:"also" doc:"Terms the line must hold too"`
+	Also          []string `arg:"also" doc:"Terms it must hold too"`
 	Without       []string `arg:"without" doc:"Terms it must not hold"`
+	Scope         string   `arg:"scope" enum:"line|entry|file" doc:"Where the terms must hold. entry is a whole log event"`
+	levelArg
+	rawArg
 	fileArgs
 	timeArgs
+	overrideArgs
 	timeoutArg
 }
 
@@ -84,6 +107,8 @@ func (c *call) request(a *filterArgs) (api.Request, error) {
 		Since: a.Since, Until: a.Until, Timezone: a.Timezone,
 		Timeout: a.timeout(), Workspace: c.files,
 	}
+	r.Scope, r.Level, r.Plain = api.Scope(a.Scope), a.Level, !a.Raw
+	a.override(&r)
 	a.choose(&r)
 	return r, nil
 }
