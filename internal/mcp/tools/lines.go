@@ -21,6 +21,7 @@ type readLinesArgs struct {
 	EndLine   int64  `arg:"end_line" doc:"Inclusive"`
 	MaxLines  int    `arg:"max_lines" max:"5000" doc:"400 if there is no end_line"`
 	timeArgs
+	overrideArgs
 	lineArgs
 }
 
@@ -64,10 +65,12 @@ func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
 }
 
 func (c *call) readLinesInTime(a *readLinesArgs, maxLines int) (readLinesResult, error) {
-	found, err := c.find(api.Request{
+	r := api.Request{
 		Path: a.Path, FromLine: a.StartLine, MaxMatches: maxLines, Since: a.Since, Until: a.Until, Timezone: a.Timezone,
 		Budget: render.SearchBudget(c.room(pathField, a.Path)), Timeout: defaultTimeout, Workspace: c.files,
-	}, a.lineArgs)
+	}
+	a.override(&r)
+	found, err := c.find(r, a.lineArgs)
 	if err != nil {
 		return readLinesResult{}, err
 	}
