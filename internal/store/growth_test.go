@@ -3,9 +3,12 @@ package store_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
@@ -77,6 +80,19 @@ func TestVerifiedAppendKeepsTheIndex(t *testing.T) {
 	s.Drain()
 	if stats := s.findsLine(s.Store, "logs/a.log", 1000); stats.Index != "partial" || stats.BytesScanned > 3*smallBlocks {
 		t.Errorf("%+v", stats)
+	}
+}
+
+func TestOpeningInMidAppendKeepsTheIndex(t *testing.T) {
+	s := newSite(t)
+	write("a.log", logText(0, 300))
+	s.build("a.log")
+	check(os.Chtimes("a.log", time.Time{}, time.Now())) // the first half of an append
+	text := must.Get(source.New(must.Get(osfile.Open(must.Get(filepath.Abs("a.log")))), source.Options{}))
+	defer text.Close()
+	extend("a.log", logText(300, 1))
+	if s.FileIndex(t.Context(), text) == nil || s.findsLine(s.Store, "a.log", 300).Index != "partial" {
+		t.Error("the index was given up")
 	}
 }
 

@@ -43,10 +43,16 @@ func (x *index) describes(ctx context.Context, t *source.Text) bool {
 	now := t.File().Version()
 	latest := last == nil || !precedes(now, last.Version)
 	if !x.source.ChangeTo(now).KeepsContent() || last != nil && latest && !last.ChangeTo(now).KeepsContent() {
-		if !precedes(now, x.source) {
-			x.markStale()
+		if precedes(now, x.source) {
+			return false
 		}
-		return false
+		// Its size is one that was seen before, so only its times speak against an append.
+		sameSize := now.Size == x.source.Size || last != nil && now.Size == last.Size
+		if !sameSize || !x.source.SameFile(now) || !inMidAppend(t.File()) {
+			x.markStale()
+			return false
+		}
+		latest = false
 	}
 	if x.markedStale() {
 		return false
@@ -65,6 +71,21 @@ func (x *index) describes(ctx context.Context, t *source.Text) bool {
 	}
 	return true
 }
+
+// inMidAppend reports whether f has grown since it was opened, or does so within a clock tick of its
+// last change. An append sets the mtime a moment before the size, and a search of a busy log now and
+// then opens it in between.
+func inMidAppend(f *osfile.File) bool {
+	for opened, began := f.Stamp(), time.Now(); ; time.Sleep(time.Millisecond) {
+		now, err := f.Restat()
+		if err != nil || now != opened || opened.Unsettled(began) == 0 || time.Since(began) > maxAppendWait {
+			return err == nil && now.Size > opened.Size
+		}
+	}
+}
+
+// maxAppendWait applies where the file system's clock ticks in seconds.
+const maxAppendWait = 20 * time.Millisecond
 
 // settle returns once any further write to f must change its stamp, which therefore identifies the
 // text that is read from now on.
