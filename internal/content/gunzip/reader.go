@@ -53,6 +53,11 @@ const (
 
 // A Reader decompresses one member after another, and like gzip itself ignores padding of NULs.
 type Reader struct {
+	// The buffers come first, where they are aligned.
+	in     [inBytes + slack]byte
+	out    [outBytes + slack]byte
+	tables tables
+
 	source    io.Reader
 	sourceErr error
 	inBase    int64 // the offset of in[0] in the file
@@ -72,10 +77,6 @@ type Reader struct {
 	sum     uint32
 	size    uint32
 	err     error
-
-	tables tables
-	in     [inBytes + slack]byte
-	out    [outBytes + slack]byte
 }
 
 var readers = sync.Pool{New: func() any { return new(Reader) }}
@@ -153,7 +154,8 @@ func (r *Reader) step(limit int) (err error) {
 
 // refill reads more input. It fails with io.ErrUnexpectedEOF if there is none.
 func (r *Reader) refill() error {
-	used := min(r.bit/8, r.inEnd)
+	// Some processors copy several times faster between addresses that are aligned alike.
+	used := min(r.bit/8, r.inEnd) &^ 63
 	copy(r.in[:], r.in[used:r.inEnd])
 	r.inBase, r.inEnd, r.bit = r.inBase+int64(used), r.inEnd-used, r.bit-8*used
 	for r.sourceErr == nil {

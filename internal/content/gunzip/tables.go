@@ -99,41 +99,50 @@ func (t *tables) build(lengths *codeLengths) (valid bool) {
 // fill makes the table of a canonical Huffman code. As in zlib, the code must be complete, unless
 // it has no symbol or a single one of one bit.
 func fill(table []entry, firstBits uint, lengths []uint8, meanings []entry) (valid bool) {
-	var counts, next [maxCodeBits + 1]uint
+	var counts, starts [maxCodeBits + 2]uint
 	for _, length := range lengths {
 		counts[length%16]++
 	}
 	used := uint(0)
 	for length := 1; length <= maxCodeBits; length++ {
-		next[length] = 2 * used
 		used = 2*used + counts[length]
+		starts[length+1] = starts[length] + counts[length]
 	}
-	if symbols := uint(len(lengths)) - counts[0]; used != 1<<maxCodeBits && (symbols > 1 || symbols != counts[1]) {
+	symbols := starts[maxCodeBits+1]
+	if used != 1<<maxCodeBits && (symbols > 1 || symbols != counts[1]) {
 		return false
 	}
-	first := table[:1<<firstBits]
-	for i := range first {
-		first[i] = isInvalid | 1
-	}
-	free := uint(len(first))
+	var sorted [literalSymbols]entry // by the length of their codes, which is the order of the codes
 	for symbol, length := range lengths {
-		n := uint(length % 16)
-		if n == 0 {
-			continue
+		if n := uint(length % 16); n > 0 {
+			sorted[starts[n]] = meanings[symbol] + entry(n<<8|n)
+			starts[n]++
 		}
-		code := uint(bits.Reverse16(uint16(next[n]))) >> (16 - n) // input comes lowest bit first
-		next[n]++
-		target, step := first, uint(1)<<n
-		if n > firstBits {
-			link, size := &first[code%uint(len(first))], uint(1)<<(maxCodeBits-firstBits)
+	}
+
+	// The table for codes of up to n bits is that for n-1 bits twice over, plus the codes of n bits.
+	table[0] = isInvalid | 1
+	rest, code, free := sorted[:symbols], uint(0), uint(1)<<firstBits
+	for n := uint(1); n <= maxCodeBits; n++ {
+		if n <= firstBits {
+			copy(table[1<<(n-1):], table[:1<<(n-1)])
+		}
+		for _, e := range rest[:counts[n]] {
+			index := uint(bits.Reverse16(uint16(code))) >> (16 - n) // input comes lowest bit first
+			code++
+			if n <= firstBits {
+				table[index] = e
+				continue
+			}
+			link, size := &table[index%(1<<firstBits)], uint(1)<<(maxCodeBits-firstBits)
 			if *link&isLink == 0 {
 				*link, free = isLink|entry(free)<<16, free+size
 			}
-			target, code, step = table[link.value():][:size], code>>firstBits, step>>firstBits
+			for index >>= firstBits; index < size; index += 1 << (n - firstBits) {
+				table[link.value()+index] = e
+			}
 		}
-		for e := meanings[symbol] + entry(n<<8|n); code < uint(len(target)); code += step {
-			target[code] = e
-		}
+		rest, code = rest[counts[n]:], 2*code
 	}
 	return true
 }
