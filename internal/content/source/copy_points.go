@@ -24,7 +24,7 @@ import (
 // A span is gzipSpan blocks for gzip, and one block otherwise. A textSum is the XXH3 of one block's
 // text, or 0 past the end, so a file that changed unnoticed cannot give wrong text.
 const (
-	// gzipSpan trades size against speed. A point holds 32 KiB of text, which makes a copy about 3%
+	// gzipSpan trades size against speed. A point holds 32 KiB of text, which makes a copy about 4%
 	// of a log, and a lookup inflates at most one span.
 	gzipSpan = 3
 

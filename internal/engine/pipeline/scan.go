@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
+	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/files/osfile"
@@ -87,6 +88,8 @@ func (s *scanner[P]) scanFrom(f *File, start lines.Position, guard *osfile.Guard
 	tasks, piped := f.tasks(start, s.settings.backwards()), f.Text.Piped()
 	if piped {
 		tasks = f.pipeTasks(s.deadline.ctx)
+	} else if f.fileIndex == nil && !s.settings.backwards() && f.Text.Stamp().Size >= tuning.LargeFileBytes {
+		f.Text.File().WillScan()
 	}
 	next, stop := iter.Pull(tasks)
 	defer stop()
