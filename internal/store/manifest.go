@@ -69,7 +69,7 @@ type manifest struct {
 	copyID      uint64 // of the decoded copy, or 0
 	fingerprint uint64 // of the stored bytes, if they are not the text
 	timeFormat  uint32
-	lastTime    logs.Span // release 1 kept here the time that an appended line inherits; it is no longer used
+	lastTime    logs.Span // not used; format 1 has the time that an appended line inherits
 	segmentIDs  []uint64
 }
 

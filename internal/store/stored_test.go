@@ -13,17 +13,23 @@ import (
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
-// The fixture is an index of "sources", built with small blocks. app.log has lines 0 to 399,
+// Each fixture is an index of "index-v1/sources", built with small blocks. app.log has lines 0 to 399,
 // old.gz 400 to 499, and a.txt and b.txt ten more each. stamps.json has the stamps that those two had.
 func TestStoredIndexOpens(t *testing.T) {
-	fixture := must.Get(filepath.Abs(filepath.Join("..", "..", "testdata", "index-v1")))
+	for _, format := range []string{"index-v1", "index-v2"} {
+		t.Run(format, func(t *testing.T) { checkStoredIndex(t, must.Get(filepath.Abs(filepath.Join("..", "..", "testdata", format)))) })
+	}
+}
+
+func checkStoredIndex(t *testing.T, fixture string) {
 	s := newSite(t)
 	dir := must.Get(os.Getwd())
-	check(os.CopyFS(dir, os.DirFS(filepath.Join(fixture, "sources"))))
+	check(os.CopyFS(dir, os.DirFS(filepath.Join(fixture, "..", "index-v1", "sources"))))
 	for _, name := range []string{"log", "archive", "tree"} {
 		check(s.Transplant(filepath.Join(fixture, name), dir))
 	}
-	for line := range 500 {
+	step := map[bool]int{true: 1, false: 7}[filepath.Base(fixture) == "index-v1"]
+	for line := 0; line < 500; line += step {
 		path := map[bool]string{true: "app.log", false: "old.gz"}[line < 400]
 		if stats := s.findsLine(s.Store, path, line); stats.Index != "full" || stats.BytesScanned > 4*smallBlocks {
 			t.Fatalf("line %d: %+v", line, stats)

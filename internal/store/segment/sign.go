@@ -15,6 +15,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
+	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/logs/entry"
 	"github.com/rapidread/rapidread/internal/logs/plain"
 	"github.com/rapidread/rapidread/internal/query/plan"
@@ -33,6 +34,7 @@ type Signed struct {
 	scratch scan.Signature
 	flags   byte
 	plain   []byte
+	split   entry.SplitLine
 }
 
 type signedBlock struct {
@@ -54,7 +56,7 @@ func NewSigned() *Signed {
 func (s *Signed) Release() { signedPool.Put(s) }
 
 // Add appends the blocks of c, a chunk of text. times is nil if the text has no timestamps.
-func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times *entry.File) error {
+func (s *Signed) Add(ctx context.Context, text *source.Text, c chunk.Chunk, times *entry.File) error {
 	for body, offset := c.Body, c.Offset; len(body) > 0; {
 		n := len(body)
 		if parts := (n + tuning.BlockBytes/2) / tuning.BlockBytes; parts > 1 {
@@ -62,9 +64,13 @@ func (s *Signed) Add(ctx context.Context, text io.ReaderAt, c chunk.Chunk, times
 				n = n/parts + i + 1
 			}
 		}
-		s.sign(body[:n])
-		block := Block{Length: int64(n), Lines: uint32(chunk.Chunk{Body: body[:n]}.Lines()), Hash: xxh3.Hash(body[:n])}
-		if err := s.finish(ctx, block, chunk.Chunk{Body: body[:n], Offset: offset}, times); err != nil {
+		lines := chunk.Chunk{Body: body[:n], Offset: offset}
+		s.sign(lines.Body)
+		if plain.HasPieces(lines.Body) && (times == nil || !s.signSplitLines(ctx, text, lines, times)) {
+			s.flags = unsignedPlain
+		}
+		block := Block{Length: int64(n), Lines: uint32(lines.Lines()), Hash: xxh3.Hash(lines.Body)}
+		if err := s.finish(ctx, block, lines, times); err != nil {
 			return err
 		}
 		body, offset = body[n:], offset+int64(n)
@@ -80,9 +86,45 @@ func (s *Signed) sign(text []byte) {
 	s.scratch.Add(plan.FoldText(text))
 	s.plain = plain.AppendText(s.plain[:0], text)
 	s.scratch.Add(plan.FoldText(s.plain))
-	if plain.HasPieces(text) {
-		s.flags = unsignedPlain
+}
+
+// signSplitLines adds all the pieces of each split line that starts in c, wherever they lie, since a
+// search finds such a line at its first piece. It returns false if one of them may still change.
+func (s *Signed) signSplitLines(ctx context.Context, text *source.Text, c chunk.Chunk, log *entry.File) bool {
+	r := log.NewReader()
+	defer r.Release()
+	r.Reset(ctx, c)
+	offset := c.Offset
+	for line := range bytes.Lines(c.Body) {
+		if isPiece(line) && !r.IsLaterPiece(offset) {
+			if !r.SplitAt(offset, &s.split) || !isFinished(text, s.split.Stored) {
+				return false
+			}
+			s.sign(s.split.Stored)
+			s.split.Joined = append(s.split.Joined, '\n')
+			s.sign(s.split.Joined)
+		}
+		offset += int64(len(line))
 	}
+	return r.Err() == nil
+}
+
+func isPiece(line []byte) bool {
+	frame, ok := plain.ParseFrame(bytes.TrimRight(line, "\r\n"))
+	return ok && frame.Partial
+}
+
+// isFinished reports whether the stored lines of a split line end with its last piece, and that piece
+// is not an unterminated last line of text.
+func isFinished(text *source.Text, stored []byte) bool {
+	last := stored[scan.LastNewline(stored[:len(stored)-1])+1 : len(stored)-1]
+	size, known := text.Size()
+	if !known || isPiece(last) {
+		return false
+	}
+	tail := make([]byte, len(last))
+	n, _ := text.ReadAt(tail, size-int64(len(tail)))
+	return n == len(tail) && !bytes.Equal(tail, last)
 }
 
 // addLongLine makes one block of a line that does not fit in memory.
