@@ -17,12 +17,13 @@ import (
 type corpusChoice struct {
 	referenceMiB            []int
 	longLinesMiB, treeFiles int
+	requestsMiB, sessions   int
 	logs, trees             []string
 }
 
 func (c corpusChoice) check() error {
-	if c.longLinesMiB < 0 || c.treeFiles < 0 || slices.ContainsFunc(c.referenceMiB, func(n int) bool { return n < 1 }) {
-		return errors.New("--mib, --long-lines-mib and --tree-files must be positive")
+	if min(c.longLinesMiB, c.treeFiles, c.requestsMiB, c.sessions) < 0 || slices.ContainsFunc(c.referenceMiB, func(n int) bool { return n < 1 }) {
+		return errors.New("--mib, --long-lines-mib, --tree-files, --requests-mib and --sessions must be positive")
 	}
 	for _, path := range slices.Concat(c.logs, c.trees) {
 		if _, err := os.Stat(path); err != nil {
@@ -42,6 +43,8 @@ func (c *corpora) declareCorpora(flags *pflag.FlagSet) {
 	flags.IntSliceVar(&c.chosen.referenceMiB, "mib", nil, "make reference logs of these `sizes` in MiB")
 	flags.IntVar(&c.chosen.longLinesMiB, "long-lines-mib", 0, "make a log of long JSON lines, of this `size` in MiB")
 	flags.IntVar(&c.chosen.treeFiles, "tree-files", 0, "make a source tree of this `number` of files")
+	flags.IntVar(&c.chosen.requestsMiB, "requests-mib", 0, "make a log of requests as JSON, as logfmt and as an access log, each of this `size` in MiB")
+	flags.IntVar(&c.chosen.sessions, "sessions", 0, "make a log with this `number` of different session ids")
 	flags.StringArrayVar(&c.chosen.logs, "log", nil, "measure on this `file`, which is only read; repeatable")
 	flags.StringArrayVar(&c.chosen.trees, "tree", nil, "measure on this `directory`, which is only read; repeatable")
 	flags.Uint64Var(&c.seed, "seed", corpus.DefaultSeed, "the seed of the corpora and of the choice of queries")
@@ -51,7 +54,7 @@ func (c *corpora) declareCorpora(flags *pflag.FlagSet) {
 // each makes and measures the corpora on which the suite has rows to run.
 func (c *corpora) each(ctx context.Context, s *suite.Suite, found func(report.Corpus)) error {
 	choice := c.chosen
-	if len(choice.referenceMiB)+len(choice.logs)+len(choice.trees)+choice.longLinesMiB+choice.treeFiles == 0 {
+	if len(choice.referenceMiB)+len(choice.logs)+len(choice.trees)+choice.longLinesMiB+choice.treeFiles+choice.requestsMiB+choice.sessions == 0 {
 		choice = c.fallback
 	}
 	for _, measure := range choice.plan(s) {
@@ -90,6 +93,15 @@ func (c corpusChoice) plan(s *suite.Suite) []step {
 	}
 	if c.longLinesMiB > 0 {
 		addLog(true, func() (*corpus.Log, error) { return s.Cache.LongLines(c.longLinesMiB) })
+	}
+	for _, format := range corpus.Formats {
+		if c.requestsMiB > 0 && s.WantsRequests() {
+			steps = append(steps, opening(func() (*corpus.Log, error) { return s.Cache.Requests(format, c.requestsMiB) },
+				func(ctx context.Context, log *corpus.Log) (report.Corpus, error) { return s.Requests(ctx, log, format) }))
+		}
+	}
+	if c.sessions > 0 && s.WantsSessions() {
+		steps = append(steps, opening(func() (*corpus.Log, error) { return s.Cache.Sessions(c.sessions) }, s.Sessions))
 	}
 	if c.treeFiles > 0 {
 		addTree(func() (*corpus.Tree, error) { return s.Cache.Tree(c.treeFiles) })

@@ -36,12 +36,12 @@ func newMeasureCommand() *cobra.Command {
 		rows: ".", cold: "^(uuid|tail)$", peers: peer.All,
 		suite: suite.Suite{Queries: 20, Runs: 9, Budget: 1500 * time.Millisecond},
 	}
-	m.fallback = corpusChoice{referenceMiB: []int{1024}, longLinesMiB: 256, treeFiles: 20_000}
+	m.fallback = corpusChoice{referenceMiB: []int{1024}, longLinesMiB: 256, treeFiles: 20_000, requestsMiB: 1024, sessions: 10_000_000}
 	return m.command(&cobra.Command{
 		Use:   "bench",
-		Short: "Measure Rapidread beside ripgrep, ugrep, grep, csearch, sed and wc",
-		Long: "Measure Rapidread beside ripgrep, ugrep, grep, csearch, sed and wc.\n\n" +
-			"With no corpus named, it makes a 1 GiB reference log, a log of long lines and a source tree.\n\n" +
+		Short: "Measure Rapidread beside ripgrep, ugrep, grep, csearch, DuckDB, sed and wc",
+		Long: "Measure Rapidread beside ripgrep, ugrep, grep, csearch, DuckDB, sed and wc.\n\n" +
+			"With no corpus named, it makes a 1 GiB reference log, a log of long lines, logs of requests and sessions, and a source tree.\n\n" +
 			"Rows:\n" + columns(suite.RowNames()),
 		Example: "  go run ./bench --mib 4096 --json log.json\n  go run ./bench --log /var/log/app.log --rows 'uuid|count' --queries 5 --cold ''\n" +
 			"  go run ./bench --tree ~/src/linux",
@@ -124,7 +124,7 @@ func (m *measurement) run(ctx context.Context, cmd *cobra.Command) (err error) {
 	})
 	if len(r.Corpora) == 0 {
 		if err == nil {
-			err = errors.New("none of the chosen rows runs on the chosen corpora; the tree-* rows need a tree, and the others a log")
+			err = errors.New("none of the chosen rows runs on the chosen corpora; the tree-* rows need a tree, the stats-* rows --requests-mib or --sessions, and the others a log")
 		}
 		return err
 	}

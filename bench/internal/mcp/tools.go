@@ -1,5 +1,7 @@
 package mcp
 
+import "encoding/json"
+
 // Args holds the arguments of every tool that the harness calls. Zero fields are not sent.
 type Args struct {
 	Path          string `json:"path,omitempty"`
@@ -20,6 +22,11 @@ type Args struct {
 	MaxBytes      int    `json:"max_bytes,omitempty"`
 	Action        string `json:"action,omitempty"`
 	Wait          bool   `json:"wait,omitempty"`
+
+	Where   []string `json:"where,omitempty"`
+	GroupBy []string `json:"group_by,omitempty"`
+	Metrics []string `json:"metrics,omitempty"`
+	Top     int      `json:"top,omitempty"`
 }
 
 // A Result holds the fields that the harness reads, of every tool.
@@ -40,6 +47,8 @@ type Result struct {
 	Lines      int64     `json:"lines"`
 	Rare       []Pattern `json:"rare"`
 	State      string    `json:"state"`
+
+	Rows [][]json.RawMessage `json:"rows"`
 }
 
 // A Match comes from rr.search (Path, Line, Offset, Text) or rr.search_then_page (MatchLine, Excerpt).

@@ -23,13 +23,14 @@ const (
 	Grep    = "grep"
 	Csearch = "csearch"
 	Cindex  = "cindex"
+	DuckDB  = "duckdb"
 	Sed     = "sed"
 	Wc      = "wc"
 	Cat     = "cat"
 )
 
 // All lists every peer. Of those that answer a question, the first is the one to be believed.
-var All = []string{Ripgrep, Ugrep, Grep, Csearch, Cindex, Sed, Wc, Cat}
+var All = []string{Ripgrep, Ugrep, Grep, Csearch, Cindex, DuckDB, Sed, Wc, Cat}
 
 // A Peer is an installed program.
 type Peer struct {
@@ -81,6 +82,11 @@ func (s Set) Greps() Set { return s.Only(Ripgrep, Ugrep, Grep) }
 // Command runs the peer in the C locale, where the classic tools are fastest.
 func (p *Peer) Command(args ...string) proc.Command {
 	return proc.Command{Path: p.path, Args: args, Env: []string{"LC_ALL=C"}}
+}
+
+// SQL runs a query in DuckDB, which uses every core, and prints rows of tab-separated values.
+func (p *Peer) SQL(query string) proc.Command {
+	return p.Command("-no-init", "-batch", "-noheader", "-list", "-separator", "\t", "-c", query)
 }
 
 // Tune times the peers that can either map or read a file, and keeps the faster way for each.

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +20,8 @@ type answer struct {
 	lines []line
 	more  bool  // a further line matches
 	total int64 // a count, or a checksum
+	// figures has one for each line, if any. They may differ by the 1% that a sketch is allowed.
+	figures []float64
 }
 
 type line struct {
@@ -44,6 +47,9 @@ func (a answer) difference(want answer) string {
 	for i := range min(len(a.lines), len(want.lines)) {
 		if !a.lines[i].same(want.lines[i]) {
 			return fmt.Sprintf("%v in place of %v", a.lines[i], want.lines[i])
+		}
+		if i < min(len(a.figures), len(want.figures)) && math.Abs(a.figures[i]-want.figures[i]) > 0.01*math.Abs(want.figures[i]) {
+			return fmt.Sprintf("%v for %v in place of %v", a.figures[i], a.lines[i], want.figures[i])
 		}
 	}
 	switch {

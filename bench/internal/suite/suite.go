@@ -43,7 +43,9 @@ func matches(pattern *regexp.Regexp, name string) bool {
 }
 
 // RowNames lists the rows in the order in which they run.
-func RowNames() []string { return append(names(logRows), names(treeRows)...) }
+func RowNames() []string {
+	return slices.Concat(names(logRows), names(statsRows), names(groupRows), names(treeRows))
+}
 
 // A maker prepares a row's race in a lab. It returns no race for a row that has no place there.
 type maker[L any] func(L, context.Context) (*race, error)
