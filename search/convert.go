@@ -28,7 +28,16 @@ func newHit(m api.Match) Hit {
 	line := func(l lines.Line) Line {
 		return Line{Path: m.Path, Number: l.Number, Offset: l.TextStart, Text: l.Text, Context: l.Number != m.Line.Number, Partial: l.Clipped()}
 	}
-	return Hit{Line: line(m.Line), Before: convert(m.Before, line), After: convert(m.After, line)}
+	hit := Hit{Line: line(m.Line), Before: convert(m.Before, line), After: convert(m.After, line)}
+	if m.Fields != nil {
+		hit.Fields = map[string]string{}
+	}
+	for _, f := range m.Fields {
+		if f.Present {
+			hit.Fields[f.Name] = f.Value
+		}
+	}
+	return hit
 }
 
 func newReport(r *api.Report) Report { return publicReport(render.NewReport(r), r.Unselected) }

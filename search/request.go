@@ -61,6 +61,14 @@ type Request struct {
 	// says in strftime's notation how times are written. All three are detected if they are empty.
 	TimeField, LevelField, TimeFormat string
 
+	// Where lists conditions on fields that an entry must all meet, such as "status>=500",
+	// "route=/cart", "path~^/api/" or "!user". They ignore case unless CaseSensitive is set.
+	Where []string
+	// Extract is a regular expression whose named groups are fields.
+	Extract string
+	// Fields names those whose values each Hit carries. A Match's Text is then cut short.
+	Fields []string
+
 	// Patterns and Excludes are globs that choose among a directory's files.
 	// A file that matches one of Patterns is searched even if it is ignored, unless ObeyIgnored is set.
 	Patterns, Excludes []string
@@ -121,5 +129,6 @@ func (r *Request) internal() api.Request {
 	request.Archives = r.Archives
 	request.Scope, request.Level, request.Plain = api.Scope(r.Scope), r.Level, r.Plain
 	request.TimeField, request.LevelField, request.TimeFormat = r.TimeField, r.LevelField, r.TimeFormat
+	request.Where, request.Extract, request.Fields = r.Where, r.Extract, r.Fields
 	return request
 }

@@ -58,6 +58,8 @@ type Match struct {
 type Hit struct {
 	Line          Line
 	Before, After []Line // in the file's order
+	// Fields has the values of those of Request.Fields that the entry has.
+	Fields map[string]string
 }
 
 // A FileCount is a file and the number of its selected lines.

@@ -71,6 +71,16 @@ func TestExamplesOfTheTools(t *testing.T) {
 	}
 }
 
+func TestExamplesOfFields(t *testing.T) {
+	page, dir := readPage("fields.md"), t.TempDir()
+	for _, s := range sample.FindAllStringSubmatch(page, -1) {
+		writeSample(t, filepath.Join(dir, s[1]), []byte(s[2]))
+	}
+	if results := replay(t, page, dir); len(results) < 4 {
+		t.Errorf("only %d examples", len(results))
+	}
+}
+
 func TestInvestigationTakesFiveSmallCalls(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range incidentLogs() {

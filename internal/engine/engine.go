@@ -83,15 +83,23 @@ func (e *Engine) Stream(ctx context.Context, req api.Request, emit func(api.Line
 	if empty {
 		scope.ExplainEncoding()
 	}
+	if !scope.TimedOut() {
+		e.explainConditions(ctx, req, empty, scope.Report())
+	}
 	return new(scope.FinalReport()), nil
 }
 
 // openUnpaged opens the scope of a call that covers all of it at once.
 func (e *Engine) openUnpaged(ctx context.Context, req api.Request) (*pipeline.Scope, error) {
+	return e.openUnpagedAt(ctx, req, time.Now())
+}
+
+// openUnpagedAt is openUnpaged for a call of several scans, whose ages all count back from one time.
+func (e *Engine) openUnpagedAt(ctx context.Context, req api.Request, now time.Time) (*pipeline.Scope, error) {
 	if req.Cursor != "" || req.Mode != "" && req.Mode != api.ModeLines || req.Order == api.OrderTime || req.Reverse || req.Records {
 		return nil, fault.New(fault.Argument, "Cursor, Mode, Order, Reverse and Records are for Search alone; leave them unset")
 	}
-	q, err := pipeline.Compile(req, time.Now())
+	q, err := pipeline.Compile(req, now)
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,9 @@ func (e *Engine) Search(ctx context.Context, req api.Request) (*api.Result, erro
 	} else if req.Cursor == "" && isEmpty(result) {
 		scope.ExplainNoMatch()
 	}
+	if req.Cursor == "" && !scope.TimedOut() {
+		e.explainSearch(ctx, req, result, scope.Report())
+	}
 	if result.HasMore && q.FromLine == 0 {
 		state.checkpoint = scope.Checkpoint()
 		result.Cursor = state.cursor()

@@ -86,6 +86,7 @@ async function callEveryTool(client, cwd) {
   assert.equal(found.matches[0].excerpt, `2|${log[1]}\n3|${log[2]}`);
   assert.deepEqual((await call("rr.files", { query: "notes" })).paths, ["notes.md"]);
   assert.equal((await call("rr.summarize", { path })).patterns[0].count, 2);
+  assert.deepEqual((await call("rr.stats", { path })).columns, ["count"]);
   assert.equal((await call("rr.index", { path: ".", action: "build", wait: true })).state, "full");
 
   assert.deepEqual((await call("read", {})).entries.map((e) => e.name), [path, "notes.md"]);
@@ -106,7 +107,7 @@ async function callEveryTool(client, cwd) {
   assert.equal((await call("rr.follow", { cursor, wait_ms: 30_000 }, { onprogress })).content, "5|new");
 
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 13);
+  assert.equal(tools.length, 14);
   for (const tool of tools) {
     assert.ok(called.has(tool.name), `${tool.name} was not called`);
     assert.equal(tool.annotations.readOnlyHint, true);

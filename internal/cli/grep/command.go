@@ -62,6 +62,7 @@ The exit status is 0 if a line was selected, 1 if none was, and 2 after an error
   rr-grep -w -g '*.go' -g '!*_test.go' ReadAt
   rr-grep --since '2026-03-01 14:05' --until '2026-03-01 14:10' ERROR app.log
   rr-grep --summarize app.log
+  rr-grep --where 'status>=500' --group-by route --metrics 'count,p95(took)' app.log
   tail -f app.log | rr-grep -A3 panic`,
 		ValidArgsFunction: o.completeArgument,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

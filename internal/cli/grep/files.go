@@ -82,6 +82,8 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		answer = func(ctx context.Context, request api.Request, _ speller) (*api.Report, error) {
 			return r.files.engine.Stream(ctx, request, func(api.Line) bool { return r.showBinaryMatch(t, note) })
 		}
+	case r.mode == modeStatistics && !r.quiet:
+		answer = r.showStatistics
 	case r.wantsLines():
 		answer = r.streamFiles
 	case r.mode == modeSummary:

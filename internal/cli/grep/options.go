@@ -43,6 +43,7 @@ type options struct {
 	// none is set by --max-count 0.
 	none bool
 
+	fieldOptions
 	ripgrepOptions
 }
 
@@ -65,6 +66,7 @@ const (
 	modeTypeList
 	modeFileList
 	modeFilesWithout
+	modeStatistics
 )
 
 // A choice is a setting whose default depends on where the output goes.
@@ -94,6 +96,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	o.declareSelection(flags)
 	o.declareFiles(flags)
 	o.declareOutput(flags)
+	o.declareFields(flags)
 	o.declareRipgrep(flags)
 
 	terminal.Suggest(cmd, "color", "auto", "always", "never")
@@ -184,6 +187,7 @@ func (o *options) settle(flags *pflag.FlagSet) {
 	if o.mode == modeCountMatches && o.invert {
 		o.mode = modeCount
 	}
+	o.settleFields(flags)
 	o.settleRipgrep()
 	if o.vimgrep {
 		o.column, o.heading = true, no
@@ -205,7 +209,7 @@ func (o *options) check() error {
 	case o.maxCount > 0 && o.mode == modeSummary:
 		return errors.New("a summary covers every selected line; leave out --max-count, or narrow it with --since and --until")
 	}
-	return nil
+	return o.checkFields()
 }
 
 func (o *options) completeArgument(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

@@ -64,6 +64,12 @@ func run(ctx context.Context, o *options, args []string, std streams) (status in
 	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
 		r.doubtful = patterns[0]
 	}
+	if o.mode == modeStatistics {
+		targets, err = r.joinTargets(targets)
+		if err != nil {
+			return exitTrouble, err
+		}
+	}
 	r.pathsGiven = len(paths) > 0
 	r.choosePrinter(targets)
 	defer r.files.close()
@@ -97,6 +103,7 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 	if r.mode == modeFiles && !r.stats || r.mode == modeFilesWithout || r.quiet {
 		r.request.MaxPerFile = 1
 	}
+	r.chooseFields(&r.request)
 	if err := r.chooseFiles(&r.request); err != nil {
 		return err
 	}
@@ -199,7 +206,7 @@ func (r *runner) finish() (status int, err error) {
 	if !r.finished() {
 		r.explainNoMatch()
 	}
-	if r.stats || !r.quiet && r.mode != modeSummary {
+	if r.stats || !r.quiet && r.mode != modeSummary && r.mode != modeStatistics {
 		r.printer.Finish(r.totals)
 	}
 	r.out.Flush()

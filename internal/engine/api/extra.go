@@ -14,7 +14,7 @@ type Extra struct {
 	// Archives searches inside the zip and tar files below a directory.
 	Archives bool `json:"archives,omitzero"`
 
-	// Scope is where Terms, Also and Without must hold. It defaults to ScopeLine, and to ScopeEntry with Level.
+	// Scope is where Terms, Also and Without must hold. It defaults to ScopeLine, and to ScopeEntry with Level or Where.
 	Scope Scope `json:"scope,omitempty"`
 	// Level selects the entries of that level or a worse one.
 	Level string `json:"level,omitempty"`
@@ -24,6 +24,15 @@ type Extra struct {
 	TimeField  string `json:"time_field,omitempty"`
 	LevelField string `json:"level_field,omitempty"`
 	TimeFormat string `json:"time_format,omitempty"`
+
+	// Where lists conditions on fields, such as "status>=500", that an entry must all meet.
+	Where []string `json:"where,omitempty"`
+	// WhereIgnoresCase keeps CaseSensitive from applying to Where.
+	WhereIgnoresCase bool `json:"where_ignores_case,omitzero"`
+	// Extract is a regular expression whose named groups are fields.
+	Extract string `json:"extract,omitempty"`
+	// Fields are those whose values each match carries.
+	Fields []string `json:"fields,omitempty"`
 }
 
 // A Scope is the unit in which a request's terms must hold.
@@ -35,3 +44,6 @@ const (
 	ScopeEntry Scope = "entry" // matches and counts are then of entries
 	ScopeFile  Scope = "file"  // the matches are the lines of Terms, in files that hold Also and not Without
 )
+
+// WhereMindsCase reports whether the conditions of Where tell letter cases apart.
+func (r *Request) WhereMindsCase() bool { return r.CaseSensitive && !r.WhereIgnoresCase }

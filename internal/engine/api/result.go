@@ -59,6 +59,14 @@ type Match struct {
 
 	// Entry is set in entry scope. Line is then the entry's first, and After begins with the others.
 	Entry *Entry
+	// Fields has one for each that the request names.
+	Fields []Field
+}
+
+// A Field is a name, and its value in an entry.
+type Field struct {
+	Name, Value string
+	Present     bool
 }
 
 // An Entry describes a selected entry.

@@ -20,6 +20,8 @@ type Searcher interface {
 	Stream(ctx context.Context, req Request, emit func(Line) bool) (*Report, error)
 	// Summarize describes the selected lines, in bounded memory.
 	Summarize(ctx context.Context, req Request, opt SummaryOptions) (*Summary, error)
+	// Stats computes statistics over the selected entries, in bounded memory.
+	Stats(ctx context.Context, req Request, opt StatsOptions) (*Table, error)
 }
 
 // SummaryOptions say what a Summary lists.

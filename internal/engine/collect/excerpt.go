@@ -37,6 +37,10 @@ func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Matc
 		return e.buildEntry(line.Start, line.Number)
 	}
 	m = api.Match{Path: e.file.Path(), HasContext: e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records}
+	m.Fields, err = e.fieldsOfLine(line)
+	if err != nil {
+		return m, 0, err
+	}
 	return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.context(line, room) })
 }
 
@@ -44,11 +48,16 @@ func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Matc
 func (e *excerpt) fill(m api.Match, line lines.Line, matchStart, matchEnd int64, read func(room int) ([2]side, error)) (_ api.Match, size int, err error) {
 	q := e.query
 	for width := q.MaxLineBytes; ; {
-		m.Line, err = lines.Window(e.file, line, matchStart, matchEnd, width)
+		textWidth := width
+		if m.Fields != nil {
+			textWidth = min(width, shortTextBytes)
+		}
+		m.Line, err = lines.Window(e.file, line, matchStart, matchEnd, textWidth)
 		if err != nil {
 			return m, 0, err
 		}
-		size, width = q.Budget.Sizes().Match(&m), min(width, len(m.Line.Text))*3/4
+		longest := max(len(m.Line.Text), clipFields(m.Fields, width))
+		size, width = q.Budget.Sizes().Match(&m), min(width, longest)*3/4
 		if !e.mustFit || size <= e.room || width < minWindowBytes {
 			break
 		}

@@ -30,11 +30,12 @@ func (e *excerpt) buildEntry(offset, number int64) (api.Match, int, error) {
 	if stamp, ok := found.Stamp(); ok {
 		about.Time = log.Clock().Time(stamp)
 	}
+	fields := e.fieldsOf(found)
 	own := linesOf(found, number-int64(found.Index()))
 	if r.Err() != nil {
 		return api.Match{}, 0, r.Err()
 	}
-	m := api.Match{Path: e.file.Path(), Entry: about, HasContext: len(own) > 1 || e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records}
+	m := api.Match{Path: e.file.Path(), Entry: about, Fields: fields, HasContext: len(own) > 1 || e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records}
 	start, end, err := e.matchIn(own[0])
 	if err != nil {
 		return m, 0, err

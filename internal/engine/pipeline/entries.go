@@ -9,12 +9,14 @@ import (
 	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/logs/entry"
+	"github.com/rapidread/rapidread/internal/logs/where"
 )
 
 // An entryFilter applies the conditions of a query that are on an entry as a whole. It serves one chunk.
 type entryFilter struct {
 	file             *File
-	judged, levelled bool // it has seen an entry, and one with a level
+	judged, levelled bool          // it has seen an entry, and one with a level
+	reader           *where.Reader // see fields
 }
 
 // admits is the one place where an entry passes or fails those conditions.
@@ -27,10 +29,16 @@ func (f *entryFilter) admits(e *entry.Entry) bool {
 			return false
 		}
 	}
-	return !q.period.Bounded() || f.file.inPeriod(e.Stamp())
+	if q.period.Bounded() && !f.file.inPeriod(e.Stamp()) {
+		return false
+	}
+	return len(q.Where) == 0 || f.fields().Admit(e)
 }
 
 func (f *entryFilter) release() {
+	if f.reader != nil {
+		f.reader.Release()
+	}
 	n := &f.file.settings.notices
 	if f.judged {
 		n.judged.Store(true)

@@ -11,6 +11,7 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/where"
 	"github.com/rapidread/rapidread/internal/query/match"
 	"github.com/rapidread/rapidread/internal/query/plan"
 	"github.com/rapidread/rapidread/internal/store/segment"
@@ -26,6 +27,8 @@ const (
 type Query struct {
 	api.Request
 	Pattern *match.Pattern
+	// Filter reads the fields of entries, and tests Where.
+	Filter *where.Filter
 
 	conditions
 	filter *segment.Filter

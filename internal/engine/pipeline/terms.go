@@ -43,6 +43,9 @@ func (q *Query) compileConditions() (err error) {
 	if err := q.overrides.Check(); err != nil {
 		return err
 	}
+	if err := q.compileWhere(); err != nil {
+		return err
+	}
 	spec := match.Spec{
 		Terms: q.Terms, Also: q.Also, Without: q.Without,
 		Regex: q.Regex, CaseSensitive: q.CaseSensitive, WholeWord: q.WholeWord,
@@ -57,8 +60,10 @@ func (q *Query) compileConditions() (err error) {
 	case api.ScopeLine:
 	case api.ScopeEntry:
 		if required, _ := q.terms.Each(); len(required) > 0 {
-			q.leadingTerms, pruning = required[0], required[0]
+			q.leadingTerms = required[0]
 		}
+		q.leadingTerms = q.leadWithWhere(q.leadingTerms)
+		pruning = cmp.Or(q.leadingTerms, pruning)
 	case api.ScopeFile:
 		err = q.compileFileTerms(spec)
 		pruning = q.lineTerms
@@ -107,7 +112,7 @@ func (q *Query) scope() api.Scope {
 func (q *Query) ByEntry() bool { return q.scope() == api.ScopeEntry }
 
 // filtersEntries reports whether the query has a condition on an entry as a whole, besides its time.
-func (q *Query) filtersEntries() bool { return q.level != 0 }
+func (q *Query) filtersEntries() bool { return q.level != 0 || len(q.Where) > 0 }
 
 func (q *Query) overridesTimes() bool { return q.TimeField != "" || q.TimeFormat != "" }
 

@@ -87,7 +87,7 @@ func (c Cell) MarshalJSON() ([]byte, error) {
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false) // that is for the caller's encoder to decide
 	err := encoder.Encode(c.Text)
-	return quoted.Bytes(), err
+	return bytes.TrimSpace(quoted.Bytes()), err
 }
 
 func (f Figure) cell() Cell {

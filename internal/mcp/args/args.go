@@ -6,7 +6,7 @@
 //	default   its value when absent, null or "", and when 0 if its name begins with "max_"
 //	min, max  a number's bounds; min is 0 unless given
 //	enum      a string's values, joined by "|"
-//	doc       its description
+//	doc       its description; "-" on an embedded struct drops those of its fields, which another tool gives
 package args
 
 import (
@@ -46,6 +46,9 @@ func Declare[T any]() *Spec[T] {
 			continue
 		}
 		p := declare(field)
+		if reflect.TypeFor[T]().Field(field.Index[0]).Tag.Get("doc") == "-" {
+			p.doc = ""
+		}
 		if p.initial != "" {
 			target := reflect.ValueOf(&s.defaults).Elem().FieldByIndex(p.index)
 			if err := p.set(target, gjson.Result{Type: gjson.String, Str: p.initial}); err != nil {

@@ -34,6 +34,9 @@ func NewCompactPage(r *api.Result, budget api.Budget) *SearchPage {
 			separator := len(content) + digits(row.Number)
 			content = append(AppendRow(content, row.Line), '\n')
 			content[separator] = row.separator
+			if row.fields != nil {
+				content = append(append(append(content[:len(content)-1], ' '), fieldsJSON(row.fields)...), '\n')
+			}
 			if row.ends != nil {
 				content = append(appendCutMarker(content[:len(content)-1], row.ends), '\n')
 			}
@@ -50,19 +53,20 @@ type compactRow struct {
 	lines.Line
 	separator byte
 	ends      *api.Match // if it is the last row of that match
+	fields    []api.Field
 }
 
 // mergeRows returns the lines of one file's matches in the file's order.
 func mergeRows(matches []*api.Match) (rows []compactRow) {
 	for _, m := range matches {
-		rows = append(rows, compactRow{m.Line, ':', nil})
+		rows = append(rows, compactRow{Line: m.Line, separator: ':', fields: m.Fields})
 		if len(m.After) == 0 {
 			rows[len(rows)-1].ends = m
 		}
 	}
 	for _, m := range matches {
 		for _, line := range slices.Concat(m.Before, m.After) {
-			rows = append(rows, compactRow{line, '-', nil})
+			rows = append(rows, compactRow{Line: line, separator: '-'})
 		}
 		if len(m.After) > 0 {
 			rows[len(rows)-1].ends = m
@@ -93,7 +97,7 @@ type compactSizer struct{ searchSizer }
 
 // Match counts the path each time, since it cannot know whether the page has that already.
 func (s *compactSizer) Match(m *api.Match) int {
-	size := JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line)
+	size := JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line) + JSONLen(fieldsJSON(m.Fields))
 	if m.Entry != nil && m.Entry.Lines > 1 {
 		size += entryBytes
 	}

@@ -23,15 +23,16 @@ type SearchPage struct {
 
 // A Match is an api.Match as JSON has it. Its Excerpt is NUMBER|text rows.
 type Match struct {
-	Path      string `json:"path"`
-	Line      int64  `json:"line"`
-	Offset    int64  `json:"offset"`
-	Text      string `json:"text"`
-	Excerpt   string `json:"excerpt,omitempty"`
-	StartLine int64  `json:"start_line,omitempty"`
-	EndLine   int64  `json:"end_line,omitempty"`
-	Time      string `json:"time,omitempty"`
-	Level     string `json:"level,omitempty"`
+	Path      string          `json:"path"`
+	Line      int64           `json:"line"`
+	Offset    int64           `json:"offset"`
+	Text      string          `json:"text"`
+	Excerpt   string          `json:"excerpt,omitempty"`
+	StartLine int64           `json:"start_line,omitempty"`
+	EndLine   int64           `json:"end_line,omitempty"`
+	Time      string          `json:"time,omitempty"`
+	Level     string          `json:"level,omitempty"`
+	Fields    json.RawMessage `json:"fields,omitempty"`
 }
 
 // A FileCount is an api.FileCount as JSON has it.
@@ -76,7 +77,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	var rows []byte
 	for i := range r.Matches {
 		page.Matches[i], rows = newMatch(&r.Matches[i], rows[:0])
-		size += matchBytes + excerptBytes + entryBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows))
+		size += matchBytes + excerptBytes + entryBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows)) + len(page.Matches[i].Fields)
 	}
 	if r.Files != nil {
 		page.Files = make([]FileCount, len(r.Files))
@@ -98,7 +99,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 
 // newMatch builds the match's rows in scratch, which it returns.
 func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
-	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start}
+	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start, Fields: fieldsJSON(m.Fields)}
 	for _, line := range m.Before {
 		scratch = append(AppendRow(scratch, line), '\n')
 	}
@@ -179,6 +180,9 @@ func (s *searchSizer) Match(m *api.Match) int {
 	}
 	if m.Entry != nil {
 		size += entryBytes
+	}
+	if m.Fields != nil {
+		size += len(`,"fields":`) + len(fieldsJSON(m.Fields))
 	}
 	return size
 }

@@ -14,15 +14,16 @@ var searchTool = declare("rr.search",
 
 type searchArgs struct {
 	filterArgs
-	Mode          string `arg:"mode" default:"lines" enum:"lines|files|count"`
-	Order         string `arg:"order" default:"path" enum:"path|time" doc:"time merges all logs into one timeline"`
-	Reverse       bool   `arg:"reverse" doc:"Newest first"`
-	ContextBefore int    `arg:"context_before"`
-	ContextAfter  int    `arg:"context_after"`
-	Records       bool   `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
-	Format        string `arg:"format" default:"json" enum:"json|compact" doc:"compact is grep-like text, in fewer tokens"`
-	MaxMatches    int    `arg:"max_matches" default:"30" max:"1000"`
-	Cursor        string `arg:"cursor"`
+	Mode          string   `arg:"mode" default:"lines" enum:"lines|files|count"`
+	Order         string   `arg:"order" default:"path" enum:"path|time" doc:"time merges all logs into one timeline"`
+	Reverse       bool     `arg:"reverse" doc:"Newest first"`
+	ContextBefore int      `arg:"context_before"`
+	ContextAfter  int      `arg:"context_after"`
+	Records       bool     `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
+	Fields        []string `arg:"fields" doc:"Values to return with each match"`
+	Format        string   `arg:"format" default:"json" enum:"json|compact" doc:"compact is grep-like text, in fewer tokens"`
+	MaxMatches    int      `arg:"max_matches" default:"30" max:"1000"`
+	Cursor        string   `arg:"cursor"`
 	lineArgs
 }
 
@@ -45,7 +46,7 @@ const pathField = len(`"path":"",`)
 const recordLines = 100
 
 func (c *call) search(a *searchArgs) (searchResult, error) {
-	if a.Cursor == "" && !a.bounded() && a.Level == "" {
+	if a.Cursor == "" && !a.bounded() && a.Level == "" && len(a.Where) == 0 {
 		if err := requireQuery(a.Query); err != nil {
 			return searchResult{}, err
 		}
@@ -56,6 +57,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	}
 	r.Mode, r.Order, r.Reverse, r.Cursor = api.Mode(a.Mode), api.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
+	r.Fields = a.Fields
 	budget, newPage := render.SearchBudget, render.NewSearchPage
 	if a.Format == "compact" {
 		budget, newPage = render.CompactBudget, render.NewCompactPage
@@ -71,7 +73,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 // find admits and runs one page of a search.
 func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
-	rows := 1 + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
+	rows := 1 + len(r.Fields) + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
 	if r.Records || r.Scope == api.ScopeEntry || r.Level != "" {
 		rows += recordLines
 	}

@@ -48,6 +48,11 @@ type levelArg struct {
 	Level string `arg:"level" doc:"The least, such as warn"`
 }
 
+type whereArgs struct {
+	Where   []string `arg:"where" doc:"Field tests: status>=500, route=/a, path~^/api, !user"`
+	Extract string   `arg:"extract" doc:"Regexp whose (?P<name>) groups are fields"`
+}
+
 type timeoutArg struct {
 	TimeoutMS int64 `arg:"timeout_ms" default:"30000"`
 }
@@ -90,6 +95,7 @@ type filterArgs struct {
 	Without       []string `arg:"without" doc:"Terms it must not hold"`
 	Scope         string   `arg:"scope" enum:"line|entry|file" doc:"Where the terms must hold. entry is a whole log event"`
 	levelArg
+	whereArgs
 	rawArg
 	fileArgs
 	timeArgs
@@ -108,6 +114,7 @@ func (c *call) request(a *filterArgs) (api.Request, error) {
 		Timeout: a.timeout(), Workspace: c.files,
 	}
 	r.Scope, r.Level, r.Plain = api.Scope(a.Scope), a.Level, !a.Raw
+	r.Where, r.Extract = a.Where, a.Extract
 	a.override(&r)
 	a.choose(&r)
 	return r, nil

@@ -12,7 +12,7 @@ var summarizeTool = declare("rr.summarize",
 	(*call).summarize)
 
 type summarizeArgs struct {
-	filterArgs
+	filterArgs  `doc:"-"`
 	MaxPatterns int    `arg:"max_patterns" default:"20" max:"1000"`
 	Field       string `arg:"field" doc:"A JSON or key=value name whose values to count"`
 	lineArgs

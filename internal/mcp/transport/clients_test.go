@@ -55,6 +55,7 @@ func TestEveryToolFitsEachKnownClient(t *testing.T) {
 				{"rr.search", `{"path":"app.log","query":"failed"}`, "cursor"},
 				{"rr.files", `{"max_files":10000}`, "cursor"},
 				{"rr.summarize", `{"path":"app.log"}`, "patterns.0"},
+				{"rr.stats", `{"path":"app.log","group_by":["@message","@time"],"top":1000}`, "rows.0"},
 				{"read", `{"path":"app.log"}`, "notice"},
 				{"read", `{"path":"app.log","query":"failed"}`, "cursor"},
 				{"read", `{"path":"src"}`, "cursor"},

@@ -75,6 +75,8 @@ func TestNoToolShowsASecret(t *testing.T) {
 		{"rr.search", `{"query":"const"}`},
 		{"rr.search", `{"query":"login","order":"time","reverse":true,"records":true}`},
 		{"rr.summarize", `{"path":"app.log","field":"password"}`},
+		{"rr.stats", `{"path":"app.log","group_by":["password"],"metrics":["max(password)"]}`},
+		{"rr.search", `{"path":"app.log","where":["password"],"fields":["password"]}`},
 		{"read", `{"path":"app.log"}`},
 		{"read", `{"query":"BEGIN","context":2}`},
 	} {
