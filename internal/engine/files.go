@@ -63,7 +63,7 @@ func (e *Engine) Files(ctx context.Context, req api.FilesRequest) (*api.FileList
 		result.Cursor = s.cursor()
 	}
 	result.Report = scope.FinalReport()
-	result.Stats.Index = "none" // names need none
+	result.Stats.Index = "none"
 	return result, nil
 }
 

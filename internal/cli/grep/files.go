@@ -61,6 +61,7 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 	}
 	request, answer := r.request, r.countFiles
 	request.Path, request.Ripgrep = t.name(), rulesFor(*request.Ripgrep, t)
+	request.Ripgrep.NoSizes = !r.stats && !r.json && r.mode != modeSummary
 	if t.isStream() {
 		request.Pipe = &api.Pipe{Reader: r.std.in, Waiting: func() bool {
 			r.out.Flush()

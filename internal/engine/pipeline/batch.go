@@ -3,15 +3,25 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"slices"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/base/tuning"
+	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/files/fileset"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// batchFiles bounds the files of one task.
-const batchFiles = 32
+const (
+	// batchFiles bounds the files of one task.
+	batchFiles = 32
+	// maxKeptFiles bounds the files that wait, still open, for their turn, over all searches.
+	maxKeptFiles = 128
+)
+
+var keptFiles = semaphore.NewWeighted(maxKeptFiles)
 
 // A treeWalk scans the candidates of a tree in order, and keeps the checkpoint up to date.
 //
@@ -30,20 +40,66 @@ type outcome struct {
 	candidate
 	smallScan
 	binary bool
+	kept   *File // if it is to be scanned again, and its text is still in the batch's buffer
 	err    error
+}
+
+// A batch is the outcomes of one task.
+type batch struct {
+	outcomes []outcome
+	// buffer holds the texts of the files that are kept, and after them that of the file in hand.
+	buffer *chunk.Buffer
+	used   int
+}
+
+// keep holds on to f, which was read into the free part of the buffer, so that a file with a match
+// is not opened and read twice. It reports whether it could.
+func (b *batch) keep(f *File) bool {
+	text, inMemory := f.Text.Bytes()
+	if !inMemory || f.buffer != nil || !keptFiles.TryAcquire(1) {
+		return false
+	}
+	const cacheLine = 64 // a read is slower to any other offset
+	b.used = min((b.used+len(text)+cacheLine-1)/cacheLine*cacheLine, len(b.buffer.Bytes))
+	return true
+}
+
+// take hands over the kept file, or nil.
+func (o *outcome) take() *File {
+	f := o.kept
+	if f != nil {
+		o.kept = nil
+		keptFiles.Release(1)
+	}
+	return f
+}
+
+func (b *batch) release() {
+	for i := range b.outcomes {
+		if f := b.outcomes[i].take(); f != nil {
+			f.close()
+		}
+	}
+	if b.buffer != nil {
+		b.buffer.Release()
+		b.buffer = nil
+	}
 }
 
 func (w *treeWalk) search(candidates []candidate) (err error) {
 	left := len(candidates)
 	var done *candidate // the last one dealt with, if the checkpoint does not say so yet
-	ended := parallel.Job[[]candidate, []outcome]{
-		Next: func() (batch []candidate, ok bool) {
+	ended := parallel.Job[[]candidate, *batch]{
+		Next: func() (task []candidate, ok bool) {
 			n := w.batchLength(candidates)
-			batch, candidates = candidates[:n], candidates[n:]
-			return batch, n > 0
+			task, candidates = candidates[:n], candidates[n:]
+			return task, n > 0
 		},
-		Work: w.scanBatch,
-		Deliver: func(outcomes []outcome) bool {
+		Work:    w.scanBatch,
+		Discard: (*batch).release,
+		Deliver: func(b *batch) bool {
+			defer b.release()
+			outcomes := b.outcomes
 			for i := range outcomes {
 				var step Step
 				step, err = w.collect(&outcomes[i])
@@ -74,12 +130,12 @@ func (w *treeWalk) batchLength(candidates []candidate) (n int) {
 }
 
 // scanBatch runs on any core.
-func (w *treeWalk) scanBatch(ctx context.Context, batch []candidate) []outcome {
+func (w *treeWalk) scanBatch(ctx context.Context, task []candidate) *batch {
 	opener := w.tree.borrowOpener()
 	defer w.tree.returnOpener(opener)
-	outcomes := make([]outcome, len(batch))
-	for i, c := range batch {
-		o := &outcomes[i]
+	b := &batch{outcomes: make([]outcome, len(task)), buffer: chunk.NewBuffer()}
+	for i, c := range task {
+		o := &b.outcomes[i]
 		o.candidate = c
 		switch dir, e, ref := w.selected.resolve(c); {
 		case ref.Kind == segment.Binary && w.tree.skipsBinary(dir, e.Name):
@@ -90,22 +146,31 @@ func (w *treeWalk) scanBatch(ctx context.Context, batch []candidate) []outcome {
 		case ctx.Err() != nil:
 			o.err = ctx.Err()
 		default:
-			o.err = w.scanSmall(ctx, opener, o)
+			o.err = w.scanSmall(ctx, opener, b, o)
 		}
 	}
-	return outcomes
+	if !slices.ContainsFunc(b.outcomes, func(o outcome) bool { return o.kept != nil }) {
+		b.release() // now, so that this core's next task finds the buffer in its cache
+	}
+	return b
 }
 
-func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, o *outcome) error {
+func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, b *batch, o *outcome) error {
 	dir, e, _ := w.selected.resolve(o.candidate)
-	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(o.candidate))
+	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(o.candidate), b.buffer.Bytes[b.used:])
 	if err != nil {
 		return err
 	}
-	defer f.close()
+	defer func() {
+		if o.kept == nil {
+			f.close()
+		}
+	}()
 	switch {
 	case !f.moved && f.skippedAsBinary():
 		o.binary = true
+	case e.Unstamped && f.Text.Stamp().Size >= tuning.LargeFileBytes:
+		o.scanAgain = true
 	// A small compressed file may hold a long text, and have an index of its own.
 	case f.moved || f.Text.Sequential() || f.Text.Copied() || f.Text.Damage() != nil:
 		o.scanAgain = true
@@ -113,6 +178,9 @@ func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, o *out
 		err = f.readTimes(f.settings.ctx)
 		if err == nil {
 			o.smallScan, err = w.files.scanSmall(ctx, f)
+		}
+		if err == nil && o.scanAgain && b.keep(f) {
+			o.kept = f
 		}
 	}
 	return err
@@ -137,6 +205,8 @@ func (w *treeWalk) collect(o *outcome) (Step, error) {
 		return Continue, w.tree.leaveOut(rel, o.err)
 	case o.collect != nil:
 		return o.collect()
+	case o.kept != nil:
+		return w.scanFile(o.take())
 	}
 	f, err := w.tree.openRel(rel, e, w.selected.fileIndexOf(o.candidate))
 	if err != nil {

@@ -43,6 +43,7 @@ func compileFiles(req *api.Request) (files fileset.Request, err error) {
 
 // OpenListing is Open for a call that reads no file. Even a single file then makes a tree.
 func OpenListing(ctx context.Context, caches Caches, q *Query) (*Scope, error) {
+	caches.Index = nil // names need none
 	s := newScope(ctx, caches, q)
 	return s.opened(s.openPaths())
 }
@@ -73,6 +74,10 @@ func (s *Scope) openTree(targets ...workspace.Target) error {
 	s.path, s.checkpoint.InTree = targets[0].Real, true
 	if len(targets) == 1 {
 		req.Implied = q.Workspace != nil && len(req.Patterns) > 0 && q.Workspace.Display(s.path) == "."
+	}
+	// Stamps are what an index knows files by. Without one, a file need not be examined until it is opened.
+	if index := s.settings.caches.Index; q.Ripgrep != nil && q.Ripgrep.NoSizes && len(targets) == 1 {
+		req.NoStamps = index == nil || index.TreeIndex(s.path) == nil
 	}
 	s.tree = &treeScope{settings: s.settings, report: &s.report}
 

@@ -117,11 +117,11 @@ func (t *treeScope) newFile(dir, name string) *File {
 }
 
 // open opens the file that e describes, and reads it at once if it is short. fileIndex, if set, is for
-// the version that e describes.
-func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
+// the version that e describes. The text goes into room if it fits, or else into a buffer of its own.
+func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex, room []byte) (*File, error) {
 	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
 	stored, err := t.openStored(o, dir, e)
-	f.moved = err == nil && stored.Stamp().ID != e.Stamp.ID || fault.HintOf(err) == fault.Missing
+	f.moved = err == nil && !isListed(stored.Stamp().ID, e) || fault.HintOf(err) == fault.Missing
 	if f.moved {
 		if err == nil {
 			_ = stored.Close() // only read
@@ -138,7 +138,11 @@ func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex
 	if stored.Stamp() == e.Stamp {
 		f.fileIndex = fileIndex
 	}
-	if f.fileIndex == nil && stored.Stamp().Size <= 2*int64(tuning.ChunkBytes) {
+	switch size := stored.Stamp().Size; {
+	case f.fileIndex != nil:
+	case room != nil && size <= int64(len(room)):
+		opt.Buffer = room
+	case size <= 2*int64(tuning.ChunkBytes):
 		f.buffer = chunk.NewBuffer()
 		opt.Buffer = f.buffer.Bytes
 	}
@@ -149,12 +153,18 @@ func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex
 	return f, err
 }
 
+// isListed reports whether id is that of the file which the walk found. Where a file is mounted,
+// a directory's listing gives the inode that lies underneath.
+func isListed(id osfile.ID, e *tree.Entry) bool {
+	return id == e.Stamp.ID || e.Unstamped && id.Dev != e.Stamp.Dev
+}
+
 // openRel is open for a caller that has no opener.
 func (t *treeScope) openRel(rel string, e *tree.Entry, fileIndex *segment.FileIndex) (*File, error) {
 	o := t.borrowOpener()
 	defer t.returnOpener(o)
 	dir, _ := path.Split(rel)
-	return t.open(o, dir[:max(len(dir)-1, 0)], e, fileIndex)
+	return t.open(o, dir[:max(len(dir)-1, 0)], e, fileIndex, nil)
 }
 
 // WithFile opens again a file that a collector has met, for it to read lines after the run.

@@ -66,7 +66,7 @@ func (b *builder) notify(format string, args ...any) {
 // options returns how to walk the directory at rel, below the named one that f is for.
 func (b *builder) options(f *filter, rel string) tree.Options {
 	opt := tree.Options{IncludeIgnored: b.req.IncludeIgnored, Rules: f.Rules}
-	opt.Rules.Strict = f.Strict
+	opt.Rules.Strict, opt.NoStamps = f.Strict, b.req.NoStamps && f.MaxFileBytes == 0
 	if f.narrowsWalk() {
 		opt.Filter = walkFilter{f, rel}
 	}

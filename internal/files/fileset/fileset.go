@@ -36,6 +36,9 @@ type Request struct {
 	// Archives looks into the archives below a directory. One among Targets always is looked into.
 	Archives bool
 
+	// NoStamps allows tree.Options.NoStamps, where nothing above needs a size.
+	NoStamps bool
+
 	// Ripgrep holds what only rr-grep asks for. It may be nil.
 	Ripgrep *Ripgrep
 }

@@ -21,6 +21,9 @@ type Ripgrep struct {
 	MaxDepth     int   // if set, 1 is the searched directory's own files
 	MaxFileBytes int64 // if set, larger files are left out
 
+	// NoSizes says that the caller shows no sizes, times or statistics, so Request.NoStamps may be set.
+	NoSizes bool
+
 	// Rules turns sources of ignore rules off. Its own Strict is taken from the one below.
 	Rules ignore.Options
 	// EveryLink makes FollowLinks follow a link even if its target is searched under another name.
