@@ -104,7 +104,8 @@ func (s *filesState) fill(result *api.FileList, scope *pipeline.Scope) error {
 		room = r.Room(report, len(s.cursor()))
 	}
 	// The directories come first, since a page cut short of them would misrepresent the tree.
-	take := func(items []list.Item, last *list.Position) (taken []api.ListedFile) {
+	take := func(items []list.Item, last *list.Position) []api.ListedFile {
+		taken := slices.Grow([]api.ListedFile(nil), min(len(items), r.MaxFiles))
 		for _, item := range items[:min(len(items), r.MaxFiles)] {
 			if r.Room != nil {
 				room -= r.ItemBytes(&item.ListedFile)

@@ -3,6 +3,9 @@ package store
 import (
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/files/tree"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
@@ -58,6 +61,40 @@ func (t *TreeIndex) Dir(dir *tree.Dir) *DirIndex {
 	return d
 }
 
+// Prepare looks up, on all cores, a large tree that has never been looked up, so that Dir has little left to do.
+func (t *TreeIndex) Prepare(top *tree.Dir) {
+	const depth, worthwhile = 2, 64
+	if t == nil || top.Memo.Load() != nil {
+		return
+	}
+	dirs := []*tree.Dir{top}
+	for range depth {
+		var below []*tree.Dir
+		for _, dir := range dirs {
+			for i := range dir.Entries {
+				if sub := dir.Entries[i].Dir; sub != nil && sub.Memo.Load() == nil {
+					below = append(below, sub)
+				}
+			}
+		}
+		dirs = below
+	}
+	if len(dirs) < worthwhile {
+		return
+	}
+	var workers errgroup.Group
+	workers.SetLimit(parallel.Cores)
+	for run := range slices.Chunk(dirs, len(dirs)/worthwhile) {
+		workers.Go(func() error {
+			for _, dir := range run {
+				t.Dir(dir)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // they return no error
+}
+
 func (d *DirIndex) findRefs(t *TreeIndex, dir *tree.Dir, old *DirIndex) {
 	shared := old != nil
 	if shared {
@@ -65,12 +102,15 @@ func (d *DirIndex) findRefs(t *TreeIndex, dir *tree.Dir, old *DirIndex) {
 	} else {
 		d.Refs = make([]FileRef, len(dir.Entries))
 	}
+	var likely uint64 // the files of a directory mostly share a segment
 	for i := range dir.Entries {
 		ref := d.Refs[i]
 		if ref.Kind != segment.Unknown && slices.Contains(d.segments, ref.Segment) || dir.Entries[i].Kind != tree.File {
 			continue
 		}
-		if found := t.Find(dir.Entries[i].Name, dir.Entries[i].Stamp); found != ref {
+		found := t.find(keyOf(dir.Entries[i].Name, dir.Entries[i].Stamp), likely)
+		likely = found.Segment
+		if found != ref {
 			if shared {
 				d.Refs, shared = slices.Clone(d.Refs), false
 			}

@@ -43,8 +43,14 @@ func (t *TreeIndex) Find(name string, stamp osfile.Stamp) FileRef {
 	if t == nil {
 		return FileRef{}
 	}
-	key := keyOf(name, stamp)
-	for _, s := range t.segments {
+	return t.find(keyOf(name, stamp), 0)
+}
+
+// find starts with the segment of that id, if there is one.
+func (t *TreeIndex) find(key segment.Key, likely uint64) FileRef {
+	first := max(slices.Index(t.ids, likely), 0)
+	for i := range t.segments {
+		s := t.segments[(first+i)%len(t.segments)]
 		if entry, ok := s.Find(key); ok {
 			return FileRef{entry, s.ID()}
 		}

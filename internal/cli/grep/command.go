@@ -35,6 +35,7 @@ type streams struct {
 // Main runs the command with the process's arguments and streams, and returns its exit status.
 func Main() int {
 	postponeCollection()
+	spareThread()
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe then shows as a failed write, and ends the run quietly
 	info, err := os.Stdin.Stat()
 	piped := err == nil && info.Mode()&(os.ModeDevice|os.ModeDir) == 0

@@ -98,7 +98,14 @@ func (t target) speller() speller {
 	if dir, err := archive.Resolve(nil, t.members); t.members != "" && err == nil {
 		root = dir.Real
 	}
+	usual := (*workspace.Workspace)(nil).Display(root) + string(filepath.Separator)
 	return func(found string) string {
+		if below, ok := strings.CutPrefix(found, usual); ok {
+			return given + below
+		}
+		if root == cwd && !filepath.IsAbs(found) {
+			return given + found
+		}
 		for _, from := range [][2]string{{cwd, root}, {cwd, workspace.Absolute(cwd, t.path)}, {logical, workspace.Absolute(logical, t.path)}} {
 			prefix := strings.TrimSuffix(from[1], string(filepath.Separator)) + string(filepath.Separator)
 			if below, ok := strings.CutPrefix(workspace.Absolute(from[0], found), prefix); ok {

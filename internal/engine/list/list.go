@@ -168,6 +168,9 @@ func (b *best) add(item Item) {
 	if b.after.Rel != "" && compare(item.Position, b.after) <= 0 {
 		return
 	}
+	if len(b.items) == cap(b.items) { // append would grow a long list by only a quarter
+		b.items = slices.Grow(b.items, len(b.items))
+	}
 	b.items = append(b.items, item)
 	if len(b.items)/2 == b.keep {
 		b.trim()

@@ -15,8 +15,11 @@ import (
 )
 
 const (
-	// batchFiles bounds the files of one task.
-	batchFiles = 32
+	// batchFiles bounds the files of the first tasks, which are small so that a page that is soon
+	// full costs little. After growAfter tasks they are growBy times as large, which saves handing
+	// work over and opening a directory on several cores.
+	batchFiles        = 32
+	growAfter, growBy = 16, 4
 	// maxKeptFiles bounds the files that wait, still open, for their turn, over all searches.
 	maxKeptFiles = 128
 )
@@ -87,11 +90,12 @@ func (b *batch) release() {
 }
 
 func (w *treeWalk) search(candidates []candidate) (err error) {
-	left := len(candidates)
+	left, tasks := len(candidates), 0
 	var done *candidate // the last one dealt with, if the checkpoint does not say so yet
 	ended := parallel.Job[[]candidate, *batch]{
 		Next: func() (task []candidate, ok bool) {
-			n := w.batchLength(candidates)
+			tasks++
+			n := w.batchLength(candidates, tasks)
 			task, candidates = candidates[:n], candidates[n:]
 			return task, n > 0
 		},
@@ -120,9 +124,13 @@ func (w *treeWalk) search(candidates []candidate) (err error) {
 	return cmp.Or(err, ended)
 }
 
-// batchLength returns how many of the candidates make about a chunk of text.
-func (w *treeWalk) batchLength(candidates []candidate) (n int) {
-	for size := int64(0); n < min(len(candidates), batchFiles) && size < int64(tuning.ChunkBytes); n++ {
+// batchLength returns how many of the candidates make the task of that number.
+func (w *treeWalk) batchLength(candidates []candidate, task int) (n int) {
+	files, bytes := batchFiles, int64(tuning.ChunkBytes)
+	if task > growAfter && len(candidates) > growAfter*batchFiles*parallel.Cores {
+		files, bytes = growBy*files, growBy*bytes
+	}
+	for size := int64(0); n < min(len(candidates), files) && size < bytes; n++ {
 		_, e, ref := w.selected.resolve(candidates[n])
 		size += min(e.Stamp.Size, int64(max(ref.Count, 4))*int64(tuning.BlockBytes))
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"iter"
 
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
@@ -37,24 +36,6 @@ func (f *File) readChunk(ctx context.Context, t task) *Chunk {
 		f.longLineEnd.Store(c.Next())
 	}
 	return c
-}
-
-// chunks reads a small file on one core. The body of a chunk is valid until the next is read.
-func (f *File) chunks(ctx context.Context) iter.Seq[*Chunk] {
-	return func(yield func(*Chunk) bool) {
-		if text, inMemory := f.Text.Bytes(); inMemory {
-			yield(&Chunk{File: f, Chunk: chunk.Chunk{Body: text[f.Text.Start():], Offset: f.Text.Start(), AtEnd: true}, limit: -1})
-			return
-		}
-		for t := range f.tasks(f.FirstLine(), false) {
-			c := f.readChunk(ctx, t)
-			more := yield(c)
-			c.release()
-			if !more {
-				return
-			}
-		}
-	}
 }
 
 func (c *Chunk) release() { c.buffer.Release() }

@@ -218,33 +218,59 @@ func (s *scanner[P]) scanSmall(ctx context.Context, f *File) (result smallScan, 
 	if err != nil {
 		return result, err
 	}
-	numbers := lineCounter{reached: f.FirstLine()}
-	var chunks []scanned[P]
-	for c := range f.chunks(ctx) {
-		if firstHitOnly && c.err == nil {
-			c.limit = 1
-			result.scanAgain = c.Count(ctx) > 0
-		} else if !firstHitOnly {
-			one := s.scanChunk(ctx, c)
-			s.applyLimit(ctx, &one)
-			numbers.advance(c)
-			f.Taken += c.selected
-			if c.selected > 0 {
-				chunks = append(chunks, one)
-			}
-		}
-		if c.err != nil {
-			return result, c.err
-		}
-		result.bytes += c.size()
-		if result.scanAgain || f.linesLeft() == 0 {
+	pass := smallPass[P]{scanner: s, firstHitOnly: firstHitOnly, numbers: lineCounter{reached: f.FirstLine()}}
+	if text, inMemory := f.Text.Bytes(); inMemory {
+		pass.scan(ctx, &Chunk{File: f, Chunk: chunk.Chunk{Body: text[f.Text.Start():], Offset: f.Text.Start(), AtEnd: true}, limit: -1})
+	} else {
+		pass = pass.readAndScan(ctx, f)
+	}
+	if pass.err != nil {
+		return pass.smallScan, pass.err
+	}
+	if chunks := pass.chunks; len(chunks) > 0 {
+		pass.collect = func() (Step, error) { return s.collectSmall(f, chunks) }
+	}
+	return pass.smallScan, guard.Check()
+}
+
+// A smallPass is the state of scanSmall. Nearly every file of a tree takes one step, which allocates little.
+type smallPass[P any] struct {
+	smallScan
+	scanner      *scanner[P]
+	firstHitOnly bool
+	numbers      lineCounter
+	chunks       []scanned[P] // those with a selected line
+	err          error
+}
+
+func (p smallPass[P]) readAndScan(ctx context.Context, f *File) smallPass[P] {
+	for t := range f.tasks(f.FirstLine(), false) {
+		c := f.readChunk(ctx, t)
+		more := p.scan(ctx, c)
+		c.release()
+		if !more {
 			break
 		}
 	}
-	if len(chunks) > 0 {
-		result.collect = func() (Step, error) { return s.collectSmall(f, chunks) }
+	return p
+}
+
+// scan takes the file's next chunk, and reports whether the one after it is needed.
+func (p *smallPass[P]) scan(ctx context.Context, c *Chunk) (more bool) {
+	if p.firstHitOnly && c.err == nil {
+		c.limit = 1
+		p.scanAgain = c.Count(ctx) > 0
+	} else if !p.firstHitOnly {
+		one := p.scanner.scanChunk(ctx, c)
+		p.scanner.applyLimit(ctx, &one)
+		p.numbers.advance(c)
+		c.File.Taken += c.selected
+		if c.selected > 0 {
+			p.chunks = append(p.chunks, one)
+		}
 	}
-	return result, guard.Check()
+	p.bytes, p.err = p.bytes+c.size(), c.err
+	return p.err == nil && !p.scanAgain && c.File.linesLeft() != 0
 }
 
 func (s *scanner[P]) collectSmall(f *File, chunks []scanned[P]) (Step, error) {

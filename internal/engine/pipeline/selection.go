@@ -64,6 +64,9 @@ func (s *selection) indexOf(part *fileset.Part) *partIndex {
 		x.index = indexes.TreeIndex(part.Root)
 		s.parts = append(s.parts, x)
 	}
+	if s.unfiltered {
+		x.index.Prepare(s.tree.files.Dir)
+	}
 	x.blocks = x.index.Candidates(s.query.filter)
 	return x
 }

@@ -8,6 +8,7 @@ package fileset
 
 import (
 	"iter"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -111,7 +112,12 @@ func (s *Set) Added(dir, name string) bool {
 }
 
 // Display spells the path of the entry at rel for a result. A link keeps its own name.
-func (s *Set) Display(rel string) string { return s.display()(filepath.Join(s.Root, rel)) }
+func (s *Set) Display(rel string) string {
+	if rel == "" || rel == "." || os.IsPathSeparator(s.Root[len(s.Root)-1]) {
+		return s.display()(filepath.Join(s.Root, rel))
+	}
+	return s.display()(s.Root + string(filepath.Separator) + filepath.FromSlash(rel)) // which is clean as it is
+}
 
 // All yields each entry with the path of its directory and its verdict, in the order of the paths.
 // It enters the directories that are Selected.

@@ -12,8 +12,11 @@ import (
 )
 
 // descend opens a slash-separated path below d, in one call where the kernel can.
-func (d dirHandle) descend(rel string) (dirHandle, error) {
+func (d dirHandle) descend(rel string, lookupOnly bool) (dirHandle, error) {
 	how := unix.OpenHow{Flags: dirFlags, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	if lookupOnly {
+		how.Flags |= unix.O_PATH
+	}
 	fd, err := unix.Openat2(d.fd, rel, &how)
 	if err != nil { // an old kernel, a path over PATH_MAX, or a failure that will recur
 		return d.descendStepwise(rel)

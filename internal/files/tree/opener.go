@@ -30,6 +30,8 @@ type dirCursor struct {
 	dir  dirHandle
 	rel  string
 	held bool
+	// lookupOnly says that its directories are never listed, which makes them cheaper to open.
+	lookupOnly bool
 }
 
 // moveTo opens rel anew. A chain of directories takes one step each.
@@ -41,7 +43,7 @@ func (c *dirCursor) moveTo(rel string) (dirHandle, error) {
 	if rest == "" {
 		rest = "."
 	}
-	dir, err := from.descend(rest)
+	dir, err := from.descend(rest, c.lookupOnly)
 	c.leave()
 	c.dir, c.rel, c.held = dir, rel, err == nil
 	return dir, err
@@ -83,7 +85,7 @@ func NewOpener(ws *workspace.Workspace, root string) (*Opener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Opener{ws: ws, root: root, dirCursor: dirCursor{base: base}}, nil
+	return &Opener{ws: ws, root: root, dirCursor: dirCursor{base: base, lookupOnly: true}}, nil
 }
 
 // Open opens the regular file name in dir, which is slash-separated below the root, or "" for the

@@ -18,4 +18,4 @@ func (*watcher) mounted(dirHandle, string) bool { return false }
 
 func (dirHandle) fileSystem() fileSystem { return foreign }
 
-func (d dirHandle) descend(rel string) (dirHandle, error) { return d.descendStepwise(rel) }
+func (d dirHandle) descend(rel string, _ bool) (dirHandle, error) { return d.descendStepwise(rel) }
