@@ -7,6 +7,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/mcp/render"
 	"github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read/follow"
 )
 
 // A LinesRequest asks for consecutive lines.
@@ -41,6 +42,16 @@ type FollowRequest struct {
 
 	Encoding                     string
 	MaxLineBytes, MaxResultBytes int
+
+	Filter *FollowFilter // may be nil
+}
+
+// A FollowFilter narrows the lines that are followed. A cursor keeps each part until a call gives another.
+type FollowFilter struct {
+	Plain   bool     // lets Query match a line's plain text too: without colour codes and JSON escapes
+	Level   string   // keeps the lines of the entries of that level, such as "warn", or a worse one
+	Where   []string // keeps those of the entries that meet these conditions, such as "status>=500"
+	Extract string   // is a regular expression whose named groups are fields for Where
 }
 
 // A Line is one line of a file, without its terminator.
@@ -105,7 +116,14 @@ func (p *Pager) Follow(ctx context.Context, req FollowRequest) (*NewLines, error
 
 // FollowPage is Follow that also returns each line by itself.
 func (p *Pager) FollowPage(ctx context.Context, req FollowRequest) (*NewLines, []Line, error) {
-	r, err := read.Unwrap(p).Follow(ctx, read.FollowRequest(req))
+	request := read.FollowRequest{
+		Path: req.Path, Cursor: req.Cursor, Query: req.Query, Regex: req.Regex, MaxLines: req.MaxLines, Wait: req.Wait,
+		Encoding: req.Encoding, MaxLineBytes: req.MaxLineBytes, MaxResultBytes: req.MaxResultBytes,
+	}
+	if req.Filter != nil {
+		request.Conditions = follow.Conditions(*req.Filter)
+	}
+	r, err := read.Unwrap(p).Follow(ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}

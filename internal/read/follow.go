@@ -20,6 +20,7 @@ type FollowRequest struct {
 	Wait                         time.Duration
 	Encoding                     string
 	MaxLineBytes, MaxResultBytes int
+	follow.Conditions
 }
 
 // NewLines is a page of followed lines. Each has its number in the file it was written to.
@@ -70,7 +71,7 @@ func (p *Pager) Follow(ctx context.Context, req FollowRequest) (*NewLines, error
 }
 
 func (p *Pager) follower(ctx context.Context, req FollowRequest) (*follow.Follower, error) {
-	filter := follow.Filter{Query: req.Query, Regex: req.Regex}
+	filter := follow.Filter{Query: req.Query, Regex: req.Regex, Conditions: req.Conditions}
 	if req.Cursor != "" {
 		return follow.Resume(p.ws, p.sourceOptions(ctx, ""), req.Cursor, filter)
 	}

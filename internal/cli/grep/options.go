@@ -44,6 +44,7 @@ type options struct {
 	none bool
 
 	fieldOptions
+	entryOptions
 	ripgrepOptions
 }
 
@@ -94,6 +95,7 @@ func declareSwitch(flags *pflag.FlagSet, name, short, usage string, set func()) 
 func (o *options) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o.declareSelection(flags)
+	o.declareEntries(cmd)
 	o.declareFiles(flags)
 	o.declareOutput(flags)
 	o.declareFields(flags)

@@ -24,6 +24,12 @@ func (o *options) reorders() bool {
 
 // searchAll searches the targets, and prints their files in the order that was asked for.
 func (r *runner) searchAll(ctx context.Context, targets []target) {
+	if r.inTimeOrder() && len(targets) > 0 {
+		if err := r.searchByTime(ctx, targets); err != nil {
+			r.fail("%s", err)
+		}
+		return
+	}
 	if r.reorders() && r.wantsLines() && !slices.ContainsFunc(targets, target.isStream) {
 		// Holding the lines back would take memory without bound, so the files are found first.
 		wanted, limit := r.mode, r.request.MaxPerFile

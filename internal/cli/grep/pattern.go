@@ -22,7 +22,8 @@ import (
 func (o *options) patternsGiven() bool { return len(o.patterns)+len(o.patternFiles) > 0 }
 
 func (o *options) patternOptional() bool {
-	return o.mode == modeSummary || o.mode == modeStatistics || len(o.where) > 0 || o.since != "" || o.until != ""
+	return o.mode == modeSummary || o.mode == modeStatistics || len(o.where) > 0 ||
+		o.level != "" || o.byTime || o.since != "" || o.until != ""
 }
 
 // split divides the arguments into patterns and paths.

@@ -104,6 +104,7 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 		r.request.MaxPerFile = 1
 	}
 	r.chooseFields(&r.request)
+	r.chooseEntries(&r.request)
 	if err := r.chooseFiles(&r.request); err != nil {
 		return err
 	}

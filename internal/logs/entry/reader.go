@@ -271,6 +271,8 @@ func (r *Reader) rowAt(offset int64) int {
 type SplitLine struct {
 	Stored []byte // the pieces' lines
 	Joined []byte // one frame that holds all the pieces
+	// Unfinished says that the text ends where a further piece may yet come.
+	Unfinished bool
 }
 
 // IsLaterPiece reports whether the chunk's line at offset is a piece of a split line, and not its first.
@@ -293,6 +295,7 @@ func (r *Reader) SplitAt(offset int64, line *SplitLine) bool {
 	line.Stored, line.Joined = line.Stored[:0], r.appendPieces(line.Joined[:0], i, true)
 	for ; i != none; i = r.nextPiece(i) {
 		line.Stored = append(append(line.Stored, r.row(i).stored...), '\n')
+		line.Unfinished = r.row(i).partial && r.nextPiece(i) == none && r.row(i+1+MaxInterleaved) == nil
 	}
 	return true
 }

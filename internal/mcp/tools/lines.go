@@ -9,6 +9,7 @@ import (
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/render"
 	"github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read/follow"
 )
 
 var readLinesTool = declare("rr.read_lines",
@@ -116,12 +117,16 @@ var followTool = declare("rr.follow",
 	(*call).follow)
 
 type followArgs struct {
-	Path     string `arg:"path"`
-	Cursor   string `arg:"cursor"`
-	MaxLines int    `arg:"max_lines" default:"200" max:"5000"`
-	Query    string `arg:"query" doc:"Only lines that hold this"`
-	Regex    bool   `arg:"regex"`
-	WaitMS   int    `arg:"wait_ms" max:"30000" doc:"How long to wait for a line"`
+	Path     string   `arg:"path"`
+	Cursor   string   `arg:"cursor"`
+	MaxLines int      `arg:"max_lines" default:"200" max:"5000"`
+	Query    string   `arg:"query" doc:"Only lines that hold this"`
+	Regex    bool     `arg:"regex"`
+	Where    []string `arg:"where"`
+	Extract  string   `arg:"extract"`
+	levelArg
+	rawArg
+	WaitMS int `arg:"wait_ms" max:"30000" doc:"How long to wait for a line"`
 	lineArgs
 }
 
@@ -136,7 +141,8 @@ func (c *call) follow(a *followArgs) (render.NewLines, error) {
 func (c *call) awaitLines(a *followArgs) (*read.NewLines, error) {
 	r := read.FollowRequest{
 		Path: a.Path, Cursor: a.Cursor, Query: a.Query, Regex: a.Regex, MaxLines: a.MaxLines,
-		Encoding: a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0),
+		Conditions: follow.Conditions{Plain: !a.Raw, Level: a.Level, Where: a.Where, Extract: a.Extract},
+		Encoding:   a.Encoding, MaxLineBytes: c.lineBytes(a.lineArgs), MaxResultBytes: c.room(0),
 	}
 	page, err := c.newLines(r)
 	if err != nil || a.WaitMS == 0 || page.LinesReturned > 0 || page.HasMore || page.Rotated || page.Notice != "" {

@@ -16,7 +16,6 @@ import (
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/workspace"
-	"github.com/rapidread/rapidread/internal/query/match"
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
@@ -34,33 +33,25 @@ const (
 // errMoving says that a poll met a rotation in progress.
 var errMoving = fault.New(fault.FileChanged, "file changed: the log is being rotated, so repeat the call")
 
-// A Filter selects the lines that hold Query, in any case. The zero Filter selects all.
-type Filter struct {
-	Query string
-	Regex bool
-}
-
 // A Collector takes lines in order, and returns false for the first that it has no room for.
 type Collector func(lines.Line) bool
 
 // A Follower is a position in a log, and what to deliver from there on.
 type Follower struct {
-	ws      *workspace.Workspace
-	opt     source.Options
-	name    cursor.Name
-	filter  Filter
-	pattern *match.Pattern // nil without a query
-	at      state
-	gaps    gapWatch
+	ws       *workspace.Workspace
+	opt      source.Options
+	name     cursor.Name
+	filter   Filter
+	compiled compiledFilter
+	at       state
+	gaps     gapWatch
 }
 
 // New returns a Follower that StartAt must give a position.
 func New(ws *workspace.Workspace, opt source.Options, name cursor.Name, filter Filter) (*Follower, error) {
 	f := &Follower{ws: ws, opt: opt, name: name, filter: filter, gaps: gapWatch{}}
 	var err error
-	if filter.Query != "" {
-		f.pattern, err = match.Compile(match.Spec{Terms: []string{filter.Query}, Regex: filter.Regex})
-	}
+	f.compiled, err = filter.compile()
 	return f, err
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/content/source"
-	"github.com/rapidread/rapidread/internal/query/match"
 )
 
 const (
@@ -24,18 +23,18 @@ const (
 // An unterminated line waits for its end, unless the file is finished.
 func (p *poll) readLines(t *source.Text, from lines.Position, finished bool) error {
 	text := lines.WithContext(p.ctx, t)
-	var matcher *match.Matcher
+	var judge *lineJudge
 	held := p.maxLineBytes
-	if p.pattern != nil {
-		matcher, held = p.pattern.Matcher(), max(held, matchBytes)
-		defer matcher.Release()
+	if !p.compiled.selectsAll() {
+		judge, held = p.compiled.judge(p.ctx, t, p.name.Spelling), max(held, matchBytes)
+		defer judge.release()
 	}
 	at := from
 	for line, err := range lines.Forward(text, from, held) {
 		if err != nil {
 			return err
 		}
-		if !line.Terminated() && !finished {
+		if !finished && (!line.Terminated() || judge != nil && judge.mustWait(line)) {
 			break
 		}
 		p.report.HasMore = p.scanned >= scanChunks*int64(tuning.ChunkBytes)
@@ -43,8 +42,9 @@ func (p *poll) readLines(t *source.Text, from lines.Position, finished bool) err
 			break
 		}
 		selected := true
-		if matcher != nil {
-			if line, selected, err = p.match(matcher, text, line); err != nil {
+		if judge != nil {
+			line, selected, err = p.match(judge, text, line)
+			if err != nil {
 				return err
 			}
 			p.scanned += line.Next - line.Start
@@ -56,6 +56,9 @@ func (p *poll) readLines(t *source.Text, from lines.Position, finished bool) err
 		p.delivered = p.delivered || selected
 		at = lines.Position{Offset: line.Next, Number: line.Number + 1}
 	}
+	if judge != nil && judge.judged && judge.level != 0 {
+		p.report.levelAsked, p.report.levelled = true, p.report.levelled || judge.levelled
+	}
 	if err := p.ctx.Err(); err != nil || at == from { // a cancelled matcher selects nothing
 		return err
 	}
@@ -63,18 +66,9 @@ func (p *poll) readLines(t *source.Text, from lines.Position, finished bool) err
 }
 
 // match clips a selected line to a window around its match.
-func (p *poll) match(m *match.Matcher, text io.ReaderAt, line lines.Line) (_ lines.Line, selected bool, err error) {
-	var start, end int64
-	if line.Clipped() || len(line.Text) == 0 {
-		buffer := chunk.NewBuffer()
-		defer buffer.Release()
-		start, end, selected, err = m.LongLine(p.ctx, text, line.Start, line.End, buffer.Bytes)
-	} else {
-		var hit match.Hit
-		hit, selected = m.Find(p.ctx, line.Text, 0)
-		start, end = line.Start+int64(hit.MatchStart), line.Start+int64(hit.MatchEnd)
-	}
-	if selected {
+func (p *poll) match(judge *lineJudge, text io.ReaderAt, line lines.Line) (lines.Line, bool, error) {
+	start, end, selected, err := judge.selects(line)
+	if selected && err == nil {
 		line, err = lines.Window(text, line, start, end, p.maxLineBytes)
 	}
 	return line, selected, err

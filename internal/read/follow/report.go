@@ -26,14 +26,19 @@ type Report struct {
 	HasMore bool
 	Rotated bool
 	losses  loss
+	// Entries were judged by their level, and one of them had any.
+	levelAsked, levelled bool
 }
 
-// Notices says why lines may have been lost, if any may.
+// Notices says why lines may have been lost, if any may, or why none was selected.
 func (r Report) Notices() (notices []string) {
 	for i, notice := range lossNotices {
 		if r.losses&(1<<i) != 0 {
 			notices = append(notices, notice)
 		}
+	}
+	if r.levelAsked && !r.levelled && len(notices) == 0 {
+		notices = append(notices, "None of the new entries has a level, so level selects none.")
 	}
 	return notices
 }

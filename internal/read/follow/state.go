@@ -2,6 +2,7 @@ package follow
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 const headMarkBytes = 4 << 10
 
 // A state says where the next line starts. It leaves a rotated file only for a line of a newer one,
-// since a writer goes on with its old file until it is reportedLosses to reopen.
+// since a writer goes on with its old file until it is told to reopen.
 type state struct {
 	mark     cursor.Mark
 	line     int64
@@ -40,7 +41,7 @@ type state struct {
 // Token returns the Follower as a token of kind cursor.Follow:
 //
 //	name, encoding override, query, regex, mark, line, encoding, previous mark, reported rotations,
-//	reported losses, copied, and the real path if that is not the name's
+//	reported losses, copied, the real path if that is not the name's, and the Conditions if there are any
 func (f *Follower) Token() string {
 	w := cursor.NewWriter(cursor.Follow)
 	w.Name(f.name)
@@ -54,13 +55,22 @@ func (f *Follower) Token() string {
 	w.Uint(uint64(f.at.reportedRotations))
 	w.Uint(uint64(f.at.reportedLosses))
 	w.Bool(f.at.copied)
-	if f.at.real != "" && f.at.real != f.name.Abs {
-		w.String(f.at.real)
+	conditions, target := f.filter.Conditions, f.at.real
+	conditions.Plain = conditions.Plain && f.filter.Query != ""
+	encoded, _ := json.Marshal(conditions) // strings cannot fail
+	if target == f.name.Abs {
+		target = ""
+	}
+	if target != "" || string(encoded) != "{}" {
+		w.String(target)
+	}
+	if string(encoded) != "{}" {
+		w.String(string(encoded))
 	}
 	return w.Token()
 }
 
-// Resume returns the Follower of a token. A filter that has a query replaces the token's.
+// Resume returns the Follower of a token. Each part that filter has replaces the token's.
 func Resume(ws *workspace.Workspace, opt source.Options, token string, filter Filter) (*Follower, error) {
 	r, err := cursor.NewReader(token, cursor.Follow)
 	if err != nil {
@@ -68,21 +78,22 @@ func Resume(ws *workspace.Workspace, opt source.Options, token string, filter Fi
 	}
 	name := r.Name()
 	opt.Encoding = readEncoding(r)
-	if stored := (Filter{Query: r.String(), Regex: r.Bool()}); filter.Query == "" {
-		filter = stored
-	}
+	stored := Filter{Query: r.String(), Regex: r.Bool()}
 	at := state{
 		mark: r.Mark(), line: r.Count(), encoding: readEncoding(r),
 		previous: r.Mark(), reportedRotations: r.Count(), reportedLosses: loss(r.Uint()), copied: r.Bool(),
 	}
 	if r.More() {
 		at.real = r.String()
-		r.Require(filepath.IsAbs(at.real))
+		r.Require(filepath.IsAbs(at.real) || at.real == "" && r.More())
+	}
+	if r.More() {
+		r.Require(json.Unmarshal([]byte(r.String()), &stored.Conditions) == nil)
 	}
 	if r.Require(at.line > 0); r.Err() != nil {
 		return nil, r.Err()
 	}
-	f, err := New(ws, opt, name, filter)
+	f, err := New(ws, opt, name, filter.or(stored))
 	f.at = at
 	return f, err
 }
