@@ -190,10 +190,10 @@ func (s *searchState) readCursor() error {
 }
 
 // contradicts reports whether a request sets something to other than the cursor has it.
-// Records, which is a matter of display, may differ.
+// Records, which is a matter of display, may differ, and so may Plain, which tools set unasked.
 func (s *searchState) contradicts(given api.Request) bool {
 	own, defaults := &s.request, []string{"", string(api.ModeLines), string(api.OrderPath)}
-	given.Records = false
+	given.Records, given.Plain = false, false
 	given.Encoding, _ = text.CheckEncoding(given.Encoding)
 	var merged api.Extra
 	same := slices.EqualFunc(lists(&given), lists(own), func(a, b *[]string) bool { return len(*a) == 0 || slices.Equal(*a, *b) }) &&

@@ -12,6 +12,7 @@ type Args struct {
 	Order         string `json:"order,omitempty"`
 	Reverse       bool   `json:"reverse,omitempty"`
 	Since         string `json:"since,omitempty"`
+	Level         string `json:"level,omitempty"`
 	Until         string `json:"until,omitempty"`
 	MaxMatches    int    `json:"max_matches,omitempty"`
 	TimeoutMS     int    `json:"timeout_ms,omitempty"`

@@ -63,6 +63,8 @@ var logRows = []entry[*logLab]{
 	{"cursor-walk", "Cursor walk, up to 64 MiB", (*logLab).cursorWalkRace},
 	{"clients", "16 UUID lookups at once", (*logLab).clientsRace},
 	{"gzip", "UUID in a gzip, up to 1 GiB", (*logLab).gzipRace},
+	{"docker-uuid", "UUID in Docker's json-file, up to 1 GiB", (*logLab).dockerUUIDRace},
+	{"docker-errors", "Error entries in Docker's json-file, count", (*logLab).dockerErrorsRace},
 	{"many-logs", "Index the log unasked, as files of 5 MB", (*logLab).manyLogsRace},
 	{"many-files", "First search of a tree of many files", (*logLab).manyFilesRace},
 	{"utf16-growth", "Index 2 KB more of a UTF-16 log", (*logLab).utf16Race},
