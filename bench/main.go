@@ -33,7 +33,7 @@ func newCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newGrowthCommand(), newShowCommand(), newGateCommand(), newDemoCommand(), newSoakCommand(), newDeclarationsCommand())
+	root.AddCommand(newGrowthCommand(), newShowCommand(), newGateCommand(), newDemoCommand(), newSoakCommand(), newDeclarationsCommand(), newTemplatesCommand())
 	return root
 }
 

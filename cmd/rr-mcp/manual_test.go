@@ -86,7 +86,8 @@ func TestInvestigationTakesFiveSmallCalls(t *testing.T) {
 	for name, content := range incidentLogs() {
 		writeSample(t, filepath.Join(dir, "logs", name), content)
 	}
-	results := replay(t, readPage("investigating.md"), dir)
+	page, _ := investigations()
+	results := replay(t, page, dir)
 	if len(results) != 5 {
 		t.Errorf("%d calls", len(results))
 	}

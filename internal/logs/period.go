@@ -26,6 +26,14 @@ func (r Range) Since() (time.Time, bool) {
 	return time.Unix(0, r.instantOf(r.since)), r.since.kind != 0
 }
 
+// Length returns how long the range is, or 0 if it lacks a start or an end.
+func (r Range) Length() time.Duration {
+	if r.since.kind == 0 || r.until.kind == 0 {
+		return 0
+	}
+	return time.Duration(r.instantOf(r.until) - r.instantOf(r.since))
+}
+
 // Earlier returns the since and until of a range as long as r that lies before it: just before it
 // if by is "previous", and otherwise by that age. An open end is now. A bound that was written
 // without a zone stays so, because it is compared with the clock that a log shows.

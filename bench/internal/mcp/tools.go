@@ -24,10 +24,12 @@ type Args struct {
 	Action        string `json:"action,omitempty"`
 	Wait          bool   `json:"wait,omitempty"`
 
-	Where   []string `json:"where,omitempty"`
-	GroupBy []string `json:"group_by,omitempty"`
-	Metrics []string `json:"metrics,omitempty"`
-	Top     int      `json:"top,omitempty"`
+	Where    []string `json:"where,omitempty"`
+	GroupBy  []string `json:"group_by,omitempty"`
+	Metrics  []string `json:"metrics,omitempty"`
+	Level    string   `json:"level,omitempty"`
+	Contrast bool     `json:"contrast,omitempty"`
+	Top      int      `json:"top,omitempty"`
 }
 
 // A Result holds the fields that the harness reads, of every tool.
@@ -46,6 +48,7 @@ type Result struct {
 	EOF        bool      `json:"eof"`
 	TotalLines int64     `json:"total_lines"`
 	Lines      int64     `json:"lines"`
+	Patterns   []Pattern `json:"patterns"`
 	Rare       []Pattern `json:"rare"`
 	State      string    `json:"state"`
 

@@ -75,10 +75,10 @@ func (l *logLab) summaryRace(context.Context) (*race, error) {
 		inScans(row)
 		row.Facts = append(row.Facts, report.Fact{Value: float64(last.Bytes), Unit: "bytes of result"})
 		if l.phrases.Rare != "" {
-			shown := slices.DeleteFunc(last.Rare, func(p mcp.Pattern) bool {
+			shown := slices.DeleteFunc(slices.Concat(last.Patterns, last.Rare), func(p mcp.Pattern) bool {
 				return !strings.Contains(strings.ToLower(p.Template), l.phrases.Rare)
 			})
-			row.Facts = append(row.Facts, report.Fact{Value: float64(len(shown)), Unit: "of its rare templates with the rare phrase"})
+			row.Facts = append(row.Facts, report.Fact{Value: float64(len(shown)), Unit: "of its templates with the rare phrase"})
 		}
 		return nil
 	}

@@ -58,6 +58,7 @@ var logRows = []entry[*logLab]{
 	{"untimed-walk", "Every page of a time range, in one long entry", (*logLab).untimedWalkRace},
 	{"minute", "One minute's lines, count", (*logLab).minuteRace},
 	{"summary", "Summary of the whole log", (*logLab).summaryRace},
+	{"contrast", "Contrast of warnings with the rest", (*logLab).contrastRace},
 	{"deep-lines", "100 lines deep in the log", (*logLab).deepLinesRace},
 	{"tail", "Tail, with line numbers", (*logLab).tailRace},
 	{"cursor-walk", "Cursor walk, up to 64 MiB", (*logLab).cursorWalkRace},

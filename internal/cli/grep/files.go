@@ -143,13 +143,20 @@ func (r *runner) listFiles(ctx context.Context, request api.Request, spell spell
 }
 
 func (r *runner) summarizeFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
-	found, err := r.files.engine.Summarize(ctx, request, api.SummaryOptions{MaxPatterns: int(r.maxPatterns), Field: r.field})
+	found, err := r.files.engine.Summarize(ctx, request, api.SummaryOptions{
+		MaxPatterns: int(r.maxPatterns), Field: r.field, Contrast: r.contrast, Baseline: r.baseline,
+	})
 	if err != nil {
 		return nil, err
 	}
 	for _, patterns := range [][]summary.Pattern{found.Overview.Patterns, found.Overview.Rare} {
 		for i := range patterns {
 			patterns[i].Path = spell(patterns[i].Path)
+		}
+	}
+	for _, changes := range [][]summary.Change{found.Overview.New, found.Overview.Changed} {
+		for i := range changes {
+			changes[i].Path = spell(changes[i].Path)
 		}
 	}
 	r.showSummary(request.Path, found.Overview)

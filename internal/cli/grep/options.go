@@ -40,6 +40,7 @@ type options struct {
 
 	field       string
 	maxPatterns uint
+	contrast    bool
 	// none is set by --max-count 0.
 	none bool
 
@@ -150,6 +151,8 @@ func (o *options) declareOutput(f *pflag.FlagSet) {
 	declareSwitch(f, "summarize", "", "show levels, a histogram over time and message templates; PATTERN is optional",
 		func() { o.mode = modeSummary })
 	f.StringVar(&o.field, "field", "", "with --summarize, count the values of the JSON or key=value field `NAME`")
+	declareSwitch(f, "contrast", "", "summarize, and name the field values that set the selected entries apart from the rest",
+		func() { o.mode, o.contrast = modeSummary, true })
 	f.UintVar(&o.maxPatterns, "max-patterns", 10, "with --summarize, list `N` frequent and N rare templates")
 
 	declareSwitch(f, "line-number", "n", "show line numbers (the default on a terminal, and beside paths)", func() { o.numbers = yes })

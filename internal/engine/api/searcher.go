@@ -6,8 +6,6 @@ package api
 
 import (
 	"context"
-
-	"github.com/rapidread/rapidread/internal/logs/summary"
 )
 
 // A Searcher answers requests. Its methods may be called concurrently. A cursor is opaque, and is
@@ -18,22 +16,8 @@ type Searcher interface {
 	// Stream gives emit every selected line and its context, each once and whole, until it returns
 	// false. The calls of emit do not overlap, but may come from any goroutine.
 	Stream(ctx context.Context, req Request, emit func(Line) bool) (*Report, error)
-	// Summarize describes the selected lines, in bounded memory.
+	// Summarize describes the selected entries, in bounded memory.
 	Summarize(ctx context.Context, req Request, opt SummaryOptions) (*Summary, error)
 	// Stats computes statistics over the selected entries, in bounded memory.
 	Stats(ctx context.Context, req Request, opt StatsOptions) (*Table, error)
-}
-
-// SummaryOptions say what a Summary lists.
-type SummaryOptions struct {
-	// MaxPatterns is the most rows in each of its lists; 0 means 20.
-	MaxPatterns int
-	// Field is a JSON or key=value name whose commonest values to list.
-	Field string
-}
-
-// A Summary describes the selected lines.
-type Summary struct {
-	Overview summary.Report
-	Report
 }

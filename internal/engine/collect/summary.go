@@ -7,12 +7,15 @@ import (
 	"github.com/rapidread/rapidread/internal/logs/summary"
 )
 
-// A summarizer collects levels, times and templates.
-type summarizer struct{ summary *summary.Summary }
+// A summarizer gives the selected entries to one side of a summary.
+type summarizer struct {
+	summary *summary.Summary
+	side    summary.Side
+}
 
-// Summarize adds the selected lines to s.
-func Summarize(scope *pipeline.Scope, s *summary.Summary) error {
-	return pipeline.Run(scope, summarizer{s})
+// Summarize adds the selected entries to one side of s.
+func Summarize(scope *pipeline.Scope, s *summary.Summary, side summary.Side) error {
+	return pipeline.Run(scope, summarizer{s, side})
 }
 
 func (summarizer) Needs() pipeline.Needs { return pipeline.Needs{Entries: true} }
@@ -20,32 +23,24 @@ func (summarizer) Needs() pipeline.Needs { return pipeline.Needs{Entries: true} 
 func (s summarizer) ScanChunk(ctx context.Context, c *pipeline.Chunk) (part *summary.Part) {
 	for selected := range c.Entries(ctx) {
 		if part == nil {
-			part = s.summary.NewPart(c.File.Clock())
+			part = s.summary.NewPart(s.side, c.File.Path(), c.File.Clock())
 		}
-		hits, timing := []pipeline.Hit{selected.Line}, summary.Untimed
-		if selected.Line.Next == 0 {
-			hits = nil
-			for line := range selected.Entry.EachLine() {
-				hits = append(hits, pipeline.HitOf(line))
-			}
-		}
-		for _, h := range hits[:min(len(hits), int(selected.Lines()))] {
+		if selected.New {
+			part.Add(selected.Entry, int64(selected.Entry.Index()), selected.Lines())
+		} else if s.side == summary.Selected {
 			stamp, timed := c.Stamp(ctx, selected)
-			if timed {
-				timing = summary.InheritedTime
-			}
-			if timed && selected.Entry != nil && selected.Entry.Offset() >= h.Start {
-				timing = summary.OwnTime
-			}
-			part.Add(c.Head(h), h.Index, stamp, timing)
+			part.AddLines(selected.Lines(), stamp, timed)
 		}
+	}
+	if part != nil {
+		part.Finish()
 	}
 	return part
 }
 
 func (s summarizer) Merge(c *pipeline.Chunk, part *summary.Part) (pipeline.Step, error) {
 	if part != nil {
-		s.summary.Merge(part, c.File.Path(), c.FirstLine)
+		s.summary.Merge(part, c.FirstLine)
 	}
 	return pipeline.Continue, nil
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"testing"
+
+	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
 // BenchmarkSummary parses and sums up the first 32 MiB of the file that RR_BENCH_LOG names.
@@ -19,8 +21,8 @@ func BenchmarkSummary(b *testing.B) {
 	}
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		s := New(Options{})
+		s := must.Get(New(Options{}))
 		feed(s, "app.log", text, 1500)
-		s.Report(0)
+		s.Report(Comparisons{})
 	}
 }

@@ -2,47 +2,65 @@ package summary
 
 import (
 	"bytes"
+	"context"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/rapidread/rapidread/internal/content/chunk"
+	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/entry"
+	"github.com/rapidread/rapidread/internal/testutil/must"
 )
-
-var sampleMtime = time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC)
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
-// feed merges a file's text into s, in Parts of partLines lines.
-func feed(s *Summary, path string, text []byte, partLines int64) {
-	format, err := logs.Detect(text)
-	var clock *logs.Clock
-	if err == nil {
-		clock = logs.Range{}.Clock(sampleMtime)
-	}
-	var stamp logs.Stamp
-	timing, part, first, number := Untimed, s.NewPart(clock), int64(1), int64(1)
-	for line := range bytes.Lines(text) {
-		line = bytes.TrimSuffix(line, []byte("\n"))
-		if own, ok := format.Parse(line); ok && clock != nil {
-			stamp, timing = own, OwnTime
-		} else if timing == OwnTime {
-			timing = InheritedTime
-		}
-		part.Add(line, number-first, stamp, timing)
-		if number++; number-first == partLines {
-			s.Merge(part, path, first)
-			part, first = s.NewPart(clock), number
-		}
-	}
-	s.Merge(part, path, first)
+// feed merges a file's text into s, in Parts of partEntries entries.
+func feed(s *Summary, path string, text []byte, partEntries int64) {
+	feedSide(s, Selected, path, text, partEntries, func(*entry.Entry) bool { return true })
 }
 
+// feedSide merges the entries that pass a test, reading the text as a stream.
+func feedSide(s *Summary, side Side, path string, text []byte, partEntries int64, passes func(*entry.Entry) bool) {
+	ctx := context.Background()
+	stream := must.Get(source.FromPipe(bytes.NewReader(text), path, source.Options{Encoding: "utf-8"}))
+	defer stream.Close()
+	for offset, ended := int64(0), false; !ended; {
+		var err error
+		if offset, ended, err = stream.Await(ctx, offset); err != nil {
+			panic(err)
+		}
+	}
+	log := must.Get(entry.Open(ctx, stream, entry.Options{}))
+	part, line, counted := s.NewPart(side, path, log.Clock()), int64(0), int64(0)
+	err := log.Each(ctx, chunk.Range{From: stream.Start(), To: math.MaxInt64, Aligned: true}, func(e *entry.Entry) bool {
+		line, counted = line+int64(bytes.Count(text[counted:max(counted, e.Offset())], []byte("\n"))), max(counted, e.Offset())
+		if passes(e) {
+			if e.Offset() > 1 && text[e.Offset()-2] == '\n' { // blank lines belong to no entry
+				part.AddLines(int64(len(text[:e.Offset()])-len(bytes.TrimRight(text[:e.Offset()], "\n"))-1), logs.Stamp{}, false)
+			}
+			part.Add(e, line, int64(e.Lines()))
+		}
+		if part.entries == partEntries {
+			s.Merge(part, 1)
+			part = s.NewPart(side, path, log.Clock())
+		}
+		return true
+	})
+	if err != nil {
+		panic(err)
+	}
+	s.Merge(part, 1)
+}
+
+func text(lines []string) []byte { return []byte(strings.Join(lines, "\n")) }
+
 func summarize(options Options, lines ...string) Report {
-	s := New(options)
-	feed(s, "app.log", []byte(strings.Join(lines, "\n")), 1000)
-	return s.Report(0)
+	s := must.Get(New(options))
+	feed(s, "app.log", text(lines), 1000)
+	return s.Report(Comparisons{})
 }
 
 func show(patterns []Pattern) string {
@@ -60,6 +78,6 @@ func checkTotal(t *testing.T, r Report, want int64) {
 		total += p.Count
 	}
 	if total != want {
-		t.Errorf("the templates count %d lines, want %d", total, want)
+		t.Errorf("the templates count %d entries, want %d", total, want)
 	}
 }

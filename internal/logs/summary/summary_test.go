@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
+
+	"github.com/rapidread/rapidread/internal/logs/template"
+	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
 func TestLevels(t *testing.T) {
@@ -30,7 +32,7 @@ func TestLevels(t *testing.T) {
 		"03-01 14:05:06.811 D/Net( 12): up":                        "DEBUG",
 		"ERROR:root:failed":                                        "ERROR",
 		`{"msg":"ERROR is a word","level":"info"}`:                 "INFO",
-		`{"level":50,"msg":"x"}`:                                   "ERROR",
+		`{"level":50,"time":1772373906049,"msg":"x"}`:              "ERROR",
 		`{"log.level": "warn"}`:                                    "WARN",
 		`{"severity":"CRITICAL"}`:                                  "FATAL",
 		`ts=2026-03-01T14:05:06Z err=none level=debug`:             "DEBUG",
@@ -132,9 +134,9 @@ func TestAFrequentValueSurvivesACrowd(t *testing.T) {
 			lines = append(lines, "id=7x")
 		}
 	}
-	s := New(Options{Field: "id"})
+	s := must.Get(New(Options{Field: "id"}))
 	feed(s, "app.log", []byte(strings.Join(lines, "\n")), 1000)
-	if r := s.Report(0); r.Values[0] != (Value{"7x", count / 128}) || !r.Approximate || len(s.values.counts) > maxValues {
+	if r := s.Report(Comparisons{}); r.Values[0] != (Value{"7x", count / 128}) || !r.Approximate || len(s.values.counts) > maxValues {
 		t.Errorf("top value = %v of %d, approximate = %t", r.Values[0], len(s.values.counts), r.Approximate)
 	}
 }
@@ -160,14 +162,14 @@ func heapBytes() int {
 
 func TestMemoryIsBoundedAndALateErrorStillShows(t *testing.T) {
 	const room = 1 << 20
-	before, s := heapBytes(), New(Options{})
-	s.catalog = newCatalog(room)
+	before, s := heapBytes(), must.Get(New(Options{}))
+	s.shapes = template.NewSet(room)
 	feed(s, "app.log", append(babble(rand.New(rand.NewPCG(4, 4)), 30_000), "FATAL: the disk is gone"...), 1000)
 	if held := heapBytes() - before; held > 2*room {
 		t.Errorf("a catalog of %d bytes holds %d", room, held)
 	}
-	if r := s.Report(0); !r.Approximate || r.Lines != 30_001 || r.Rare[0].Template != "FATAL: the disk is gone" {
-		t.Errorf("approximate = %t, lines = %d, rare =%s", r.Approximate, r.Lines, show(r.Rare))
+	if r := s.Report(Comparisons{}); !r.Approximate || r.Lines != 30_001 || r.Patterns[len(r.Patterns)-1].Template != "the disk is gone" {
+		t.Errorf("approximate = %t, lines = %d, patterns =%s", r.Approximate, r.Lines, show(r.Patterns))
 	}
 }
 
@@ -182,30 +184,30 @@ func mixedLines(r *rand.Rand, each int) (lines []string) {
 
 func TestTheReportIsTheSameWhereverPartsAreCut(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
-	for _, room := range []int{catalogBytes, 300 << 10, 30 << 10} {
+	for _, room := range []int{templateRoom, 300 << 10, 30 << 10} {
 		text := []byte(strings.Join(mixedLines(r, 200), "\n"))
-		report := func(partLines int64) Report {
-			s := New(Options{MaxPatterns: 1000, Field: "tenant"})
-			s.catalog = newCatalog(room)
-			feed(s, "a.log", text[:len(text)/2], partLines)
-			feed(s, "b.log", text[len(text)/2:], partLines)
-			return s.Report(0)
+		report := func(partEntries int64) Report {
+			s := must.Get(New(Options{MaxPatterns: 1000, Field: "tenant"}))
+			s.shapes = template.NewSet(room)
+			feed(s, "a.log", text[:len(text)/2], partEntries)
+			feed(s, "b.log", text[len(text)/2:], partEntries)
+			return s.Report(Comparisons{})
 		}
 		want := report(1)
-		for _, partLines := range []int64{7, 300, 1 << 20} {
-			if !reflect.DeepEqual(report(partLines), want) {
-				t.Errorf("with room for %d bytes, Parts of %d lines give another Report", room, partLines)
+		for _, partEntries := range []int64{7, 300, 1 << 20} {
+			if !reflect.DeepEqual(report(partEntries), want) {
+				t.Errorf("with room for %d bytes, Parts of %d entries give another Report", room, partEntries)
 			}
 		}
 	}
 }
 
 func TestAPatternPointsIntoItsFirstFile(t *testing.T) {
-	s := New(Options{})
+	s := must.Get(New(Options{}))
 	feed(s, "app.log.1", []byte("up\nserved 1\nserved 2\n"), 2)
 	feed(s, "app.log", []byte("down\n\n\nserved 3\n"), 2)
-	want := []Pattern{{"served <*>", 3, "app.log.1", 2, 3, "served 1"}, {"up", 1, "app.log.1", 1, 1, "up"}, {"down", 1, "app.log", 1, 1, "down"}}
-	if r := s.Report(0); !slices.Equal(r.Patterns, want) || r.Lines != 7 {
+	want := []Pattern{{"served <*>", "", "", 3, "app.log.1", 2, 3, "served 1"}, {"up", "", "", 1, "app.log.1", 1, 1, "up"}, {"down", "", "", 1, "app.log", 1, 1, "down"}}
+	if r := s.Report(Comparisons{}); !slices.Equal(r.Patterns, want) || r.Lines != 7 {
 		t.Errorf("%d lines: %+v", r.Lines, r.Patterns)
 	}
 }
@@ -226,31 +228,6 @@ func TestColourCodesChangeNothing(t *testing.T) {
 	}
 }
 
-func TestReportsFitTheirBudget(t *testing.T) {
-	lines := mixedLines(rand.New(rand.NewPCG(7, 7)), 100)
-	for i := range 30 {
-		lines = append(lines, "tenant="+strings.Repeat("界<", 5000)+"\x01", strings.Repeat("|", i)+strings.Repeat("界\"", 3000))
-	}
-	for _, c := range []struct{ maxPatterns, maxBytes, wantBytes int }{
-		{0, 0, 7000}, {0, 2 << 20, 7000}, {0, 3000, 3000}, {0, 400, 400}, {1000, 20_000, 20_000},
-	} {
-		s := New(Options{MaxPatterns: c.maxPatterns, Field: "tenant"})
-		feed(s, "app.log", []byte(strings.Join(lines, "\n")), 1000)
-		r := s.Report(c.maxBytes)
-		if n := jsonLen(&r); n > c.wantBytes || r.Lines != int64(len(lines)) {
-			t.Errorf("%+v: %d bytes about %d lines", c, n, r.Lines)
-		}
-		if c.wantBytes >= 7000 && (len(r.Patterns) == 0 || len(r.Rare) == 0 || len(r.Values) == 0 || len(r.Histogram) == 0) {
-			t.Errorf("%+v: a list is empty in %+v", c, r)
-		}
-		for _, p := range slices.Concat(r.Patterns, r.Rare) {
-			if !utf8.ValidString(p.Template + p.Example) {
-				t.Errorf("%+v is cut inside a character", p)
-			}
-		}
-	}
-}
-
 func FuzzSummary(f *testing.F) {
 	for _, s := range styles {
 		f.Add([]byte(strings.Join(s.write(rand.New(rand.NewPCG(8, 8)), 5), "\n")), "user")
@@ -258,12 +235,12 @@ func FuzzSummary(f *testing.F) {
 	f.Add([]byte("a [b] \"\\\n(((\n\x1a 1\n\x1b[\n/a/b\n/a\n//\n{\"a\":{\"b\""), "a.b")
 	f.Fuzz(func(t *testing.T, text []byte, field string) {
 		var reports [2]Report
-		for i, partLines := range []int64{1, 1 << 20} {
-			s := New(Options{Field: field})
-			feed(s, "app.log", text, partLines)
-			reports[i] = s.Report(0)
+		for i, partEntries := range []int64{1, 1 << 20} {
+			s := must.Get(New(Options{Field: field}))
+			feed(s, "app.log", text, partEntries)
+			reports[i] = s.Report(Comparisons{})
 		}
-		if !reflect.DeepEqual(reports[0], reports[1]) || jsonLen(&reports[0]) > compactBytes {
+		if !reflect.DeepEqual(reports[0], reports[1]) {
 			t.Fatalf("line by line %+v, at once %+v", reports[0], reports[1])
 		}
 	})

@@ -45,34 +45,34 @@ type style struct {
 
 var styles = []style{
 	{"Apache access", "02/Jan/2006:15:04:05 -0700", [][2]string{
-		{`‹ip› - - [‹time›] "GET ‹path› HTTP/1.1" 200 ‹n› "-" "‹names›"`, `<*> - - [<*>] "<*>" <*> "-" "<*>"`},
-	}, [2]string{`‹ip› - - [‹time›] "POST /pay HTTP/1.1" 503 ‹n› "-" "curl/8.5.0"`, `<*> - - [<*>] "POST /pay HTTP/<*>" 503 <*> "-" "curl/<*>"`}},
+		{`‹ip› - - [‹time›] "GET ‹path› HTTP/1.1" 200 ‹n› "-" "‹names›"`, `"GET <*>" <*> "-" "<*>"`},
+	}, [2]string{`‹ip› - - [‹time›] "POST /pay HTTP/1.1" 503 ‹n› "-" "curl/8.5.0"`, `"POST /pay HTTP/<*>" 503 <*> "-" "curl/<*>"`}},
 	{"Apache error", "Mon Jan 02 15:04:05.000000 2006", [][2]string{
-		{`[‹time›] [core:info] [pid ‹n›] [client ‹ip›:‹n›] File does not exist: /srv‹path›`, `[<*>] [core:info] [pid <*>] [client <*>] File does not exist: /srv/<*>`},
-		{`[‹time›] [mpm:notice] [pid ‹n›] child ‹n› is in slot ‹n›`, `[<*>] [mpm:notice] [pid <*>] child <*> is in slot <*>`},
-	}, [2]string{`[‹time›] [mpm:error] [pid ‹n›] no workers are left`, `[<*>] [mpm:error] [pid <*>] no workers are left`}},
+		{`[‹time›] [core:info] [pid ‹n›] [client ‹ip›:‹n›] File does not exist: /srv‹path›`, `File does not exist: /srv/<*>`},
+		{`[‹time›] [mpm:notice] [pid ‹n›] child ‹n› is in slot ‹n›`, `child <*> is in slot <*>`},
+	}, [2]string{`[‹time›] [mpm:error] [pid ‹n›] no workers are left`, `no workers are left`}},
 	{"syslog", time.Stamp, [][2]string{
-		{`‹time› gate sshd[‹n›]: Accepted password for ‹name› from ‹ip› port ‹n› ssh2`, `<*> gate sshd[<*>]: Accepted password for <*> from <*> port <*> ssh2`},
-		{`‹time› gate sshd[‹n›]: Failed password for ‹name› from ‹ip› port ‹n› ssh2`, `<*> gate sshd[<*>]: Failed password for <*> from <*> port <*> ssh2`},
-		{`‹time› gate CRON[‹n›]: (‹name›) CMD (/bin‹path› ‹names›)`, `<*> gate CRON[<*>]: (<*>) CMD (<*>)`},
-	}, [2]string{`‹time› gate kernel: Out of memory: Killed process ‹n› (java)`, `<*> gate kernel: Out of memory: Killed process <*> (java)`}},
+		{`‹time› gate sshd[‹n›]: Accepted password for ‹name› from ‹ip› port ‹n› ssh2`, `Accepted password for <*> from <*> port <*> ssh2`},
+		{`‹time› gate sshd[‹n›]: Failed password for ‹name› from ‹ip› port ‹n› ssh2`, `Failed password for <*> from <*> port <*> ssh2`},
+		{`‹time› gate CRON[‹n›]: (‹name›) CMD (/bin‹path› ‹names›)`, `(<*>) CMD (<*>)`},
+	}, [2]string{`‹time› gate kernel: Out of memory: Killed process ‹n› (java)`, `Out of memory: Killed process <*> (java)`}},
 	{"JSON", time.RFC3339Nano, [][2]string{
-		{`{"level":30,"time":"‹time›","user":"‹names›","trace":"‹hex›","msg":"signed in"}`, `{"level":30,"time":"<*>","user":"<*>","trace":"<*>","msg":"signed in"}`},
-		{`{"level":30,"time":"‹time›","user":"‹names›","trace":"‹hex›","msg":"signed out"}`, `{"level":30,"time":"<*>","user":"<*>","trace":"<*>","msg":"signed out"}`},
-		{`{"level":20,"time":"‹time›","ids":[‹n›,‹n›],"msg":"sent mail to ‹name›@example.org"}`, `{"level":20,"time":"<*>","ids":[<*>],"msg":"sent mail to <*>"}`},
-	}, [2]string{`{"level":30,"time":"‹time›","user":"root","trace":"‹hex›","msg":"locked out"}`, `{"level":30,"time":"<*>","user":"root","trace":"<*>","msg":"locked out"}`}},
+		{`{"level":30,"time":"‹time›","user":"‹names›","trace":"‹hex›","msg":"signed in"}`, `signed in`},
+		{`{"level":30,"time":"‹time›","user":"‹names›","trace":"‹hex›","msg":"signed out"}`, `signed out`},
+		{`{"level":20,"time":"‹time›","ids":[‹n›,‹n›],"msg":"sent mail to ‹name›@example.org"}`, `sent mail to <*>`},
+	}, [2]string{`{"level":30,"time":"‹time›","user":"root","trace":"‹hex›","msg":"locked out"}`, `locked out`}},
 	{"logfmt", time.RFC3339, [][2]string{
-		{`ts=‹time› level=info msg="block written" tenant=‹name› dir=‹path› took=‹n›ms`, `ts=<*> level=info msg="block written" tenant=<*> dir=<*> took=<*>`},
-		{`ts=‹time› level=warn msg="slow query" tenant=‹name› query="‹names›"`, `ts=<*> level=warn msg="slow query" tenant=<*> query="<*>"`},
-	}, [2]string{`ts=‹time› level=info msg="block dropped" tenant=ops dir=/old took=‹n›ms`, `ts=<*> level=info msg="block dropped" tenant=ops dir=/old took=<*>`}},
+		{`ts=‹time› level=info msg="block written" tenant=‹name› dir=‹path› took=‹n›ms`, `block written`},
+		{`ts=‹time› level=warn msg="slow query" tenant=‹name› query="‹names›"`, `slow query`},
+	}, [2]string{`ts=‹time› level=info msg="block dropped" tenant=ops dir=/old took=‹n›ms`, `block dropped`}},
 	{"HDFS", "060102 150405", [][2]string{
-		{`‹time› ‹n› INFO dfs.Node$Receiver: Got block blk_‹signed› of size ‹n› from /‹ip›`, `<*> INFO dfs.Node$Receiver: Got block <*> of size <*> from /<*>`},
-		{`‹time› ‹n› INFO dfs.Store: Removing block blk_‹signed› file /data‹path›/blk_‹signed›`, `<*> INFO dfs.Store: Removing block <*> file /data/<*>`},
-	}, [2]string{`‹time› ‹n› WARN dfs.Node: ‹ip›:‹n›:Could not serve blk_‹signed›`, `<*> WARN dfs.Node: <*>:Could not serve <*>`}},
+		{`‹time› ‹n› INFO dfs.Node$Receiver: Got block blk_‹signed› of size ‹n› from /‹ip›`, `Got block <*> of size <*> from /<*>`},
+		{`‹time› ‹n› INFO dfs.Store: Removing block blk_‹signed› file /data‹path›/blk_‹signed›`, `Removing block <*> file /data/<*>`},
+	}, [2]string{`‹time› ‹n› WARN dfs.Node: ‹ip›:‹n›:Could not serve blk_‹signed›`, `<*>:Could not serve <*>`}},
 	{"klog", "0102 15:04:05.000000", [][2]string{
-		{`I‹time› ‹n› sync.go:‹n›] "Pod started" pod="‹name›/web-‹hex›"`, `I<*> sync.go:<*>] "Pod started" pod="<*>"`},
-		{`I‹time› ‹n› sync.go:‹n›] "Pod stopped" pod="‹name›/web-‹hex›"`, `I<*> sync.go:<*>] "Pod stopped" pod="<*>"`},
-	}, [2]string{`E‹time› ‹n› lease.go:‹n›] lost the lease`, `E<*> lease.go:<*>] lost the lease`}},
+		{`I‹time› ‹n› sync.go:‹n›] "Pod started" pod="‹name›/web-‹hex›"`, `"Pod started" pod="<*>"`},
+		{`I‹time› ‹n› sync.go:‹n›] "Pod stopped" pod="‹name›/web-‹hex›"`, `"Pod stopped" pod="<*>"`},
+	}, [2]string{`E‹time› ‹n› lease.go:‹n›] lost the lease`, `lost the lease`}},
 }
 
 // write returns count lines, of which those numbered 100 and 700 are the rare one.
@@ -105,21 +105,23 @@ func TestTemplatesOfEachStyle(t *testing.T) {
 					t.Errorf("%q is not line %d", p.Example, p.FirstLine)
 				}
 			}
-			if want := (Pattern{s.rare[1], 2, "app.log", 100, 700, lines[99]}); !slices.Equal(r.Rare, []Pattern{want}) {
-				t.Errorf("rare = %+v, want %+v", r.Rare, want)
+			// The rare template is listed once: under Rare, if Patterns has no row for it.
+			short := summarize(Options{MaxPatterns: len(s.common)}, lines...)
+			if len(r.Rare) != 0 || len(short.Rare) != 1 || short.Rare[0] != (Pattern{s.rare[1], "", short.Rare[0].Level, 2, "app.log", 100, 700, lines[99]}) {
+				t.Errorf("rare = %+v and %+v, want %s", r.Rare, short.Rare, s.rare[1])
 			}
 		})
 	}
 }
 
-func TestAFewPlainWordsStayApart(t *testing.T) {
-	lines := []string{"worker 1 started", "worker 2 stopped", "worker 3 paused", "worker 4 failed"}
-	if r := summarize(Options{}, lines...); r.Templates != 4 {
+func TestAFewPlainWordsStayApartOrAreListed(t *testing.T) {
+	lines := []string{"worker 1 started", "worker 2 stopped", "worker 3 paused", "worker 4 failed", "worker 5 resumed"}
+	if r := summarize(Options{}, lines...); r.Templates != 5 {
 		t.Errorf("got%s", show(r.Patterns))
 	}
-	r := summarize(Options{}, append(lines, "worker 5 resumed")...)
-	if got, want := show(r.Patterns), "\n\tworker <*>\n\tworker <*> failed"; got != want {
-		t.Errorf("got%s\nwant%s", got, want)
+	r := summarize(Options{}, "mail for ann", "mail for bob", "mail for cy", "mail for failed")
+	if got, want := show(r.Patterns), "\n\tmail for <*>\n\tmail for failed"; got != want || r.Patterns[0].Words != "ann|bob|cy" {
+		t.Errorf("got %+v", r.Patterns)
 	}
 }
 
@@ -128,40 +130,24 @@ func TestOneOffLinesDoNotHideARareError(t *testing.T) {
 	for i := range 100 {
 		lines = append(lines, "INFO note"+strings.Repeat(" x", i))
 	}
+	for i := range 30 {
+		lines = append(lines, slices.Repeat([]string{"ERROR common" + strings.Repeat(" x", i)}, 50)...)
+	}
 	r := summarize(Options{}, append(lines, "ERROR disk 1 is gone", "ERROR disk 2 is gone")...)
-	if len(r.Rare) == 0 || r.Rare[len(r.Rare)-1].Template != "ERROR disk <*> is gone" {
+	if !slices.ContainsFunc(r.Rare, func(p Pattern) bool { return p.Template == "disk <*> is gone" }) {
 		t.Errorf("rare =%s", show(r.Rare))
 	}
 }
 
-// naiveMaskNumbers is maskNumbers a word at a time.
-func naiveMaskNumbers(line []byte) (out []byte) {
-	done := 0
-	for _, at := range wordPattern.FindAllIndex(line, -1) {
-		word := line[at[0]:at[1]]
-		if first := slices.IndexFunc(word, func(c byte) bool { return is(c, digit) }); first >= 0 {
-			digits := 0
-			for _, c := range word[first:min(len(word), first+loadBits)] {
-				digits += int(traits[c] & digit)
-			}
-			out, done = appendNumber(append(out, line[done:at[0]]...), word, digits), at[1]
-		}
+func TestTheLeadingErrorsAreListedBehindManyOtherTemplates(t *testing.T) {
+	lines := slices.Repeat([]string{"ERROR disk is gone"}, 30)
+	for i := range 40 {
+		lines = append(lines, slices.Repeat([]string{"INFO note" + strings.Repeat(" x", i)}, 50)...)
 	}
-	return append(out, line[done:]...)
-}
-
-var wordPattern = regexp.MustCompile(`\w([\w.+@%-]*\w)?`)
-
-func TestBitmapsMaskAsAWordByWordLoopDoes(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 2))
-	var m masker
-	for range 5000 {
-		var line []byte
-		for range r.IntN(2 << r.IntN(7)) {
-			line = append(line, pick(r, "7", "503", "a", "x", "_", " ", " ", ".", "-", ":", "=", "é", `"level":`, strings.Repeat("w", 60))...)
-		}
-		if got, want := m.maskNumbers(nil, line), naiveMaskNumbers(line); string(got) != string(want) {
-			t.Fatalf("%q is masked as %q, want %q", line, got, want)
+	r := summarize(Options{}, lines...)
+	for _, rows := range []int{20, 2, 0} {
+		if patterns := r.Shorten(Limits{Rows: rows, Errors: 1, TextBytes: 99}).Patterns; patterns[len(patterns)-1].Template != "disk is gone" {
+			t.Errorf("%d rows:%s", rows, show(patterns))
 		}
 	}
 }

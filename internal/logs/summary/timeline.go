@@ -26,16 +26,16 @@ var (
 	}
 )
 
-type tally struct{ lines, errors int64 }
+type tally struct{ lines, entries, errors int64 }
 
-// A tick counts lines in one second since 1970.
+// A tick counts what came in one second since 1970.
 type tick struct {
 	second int64
 	tally
 }
 
-// A timeline counts lines in the finest unit that needs no more than maxSlots. It keeps the clock
-// of the first timed line, so that buckets begin at that clock's midnight.
+// A timeline counts entries in the finest unit that needs no more than maxSlots. It keeps the clock
+// of the first timed entry, so that buckets begin at that clock's midnight.
 type timeline struct {
 	slots  map[int64]tally // by their first second on that clock
 	unit   int             // indexes units
@@ -64,7 +64,7 @@ func (t *timeline) add(ticks []tick, opening time.Time) {
 func (t *timeline) count(second int64, n tally) {
 	start := floorDiv(second, units[t.unit]) * units[t.unit]
 	old := t.slots[start]
-	t.slots[start] = tally{old.lines + n.lines, old.errors + n.errors}
+	t.slots[start] = tally{old.lines + n.lines, old.entries + n.entries, old.errors + n.errors}
 }
 
 // histogram returns buckets of the narrowest round width that needs no more than maxBuckets.
@@ -89,6 +89,7 @@ func (t *timeline) histogram() (buckets []Bucket, width int64) {
 	for second, n := range t.slots {
 		b := &buckets[(second-first)/width]
 		b.Count += n.lines
+		b.Entries += n.entries
 		b.Errors += n.errors
 	}
 	return buckets, width

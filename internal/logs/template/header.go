@@ -94,12 +94,14 @@ func (r *headerReader) endsHeader(field, after []byte) bool {
 	case r.isLevel(field, bare, after):
 		r.sawLevel = true
 		return true
-	case endsWith(field, "["+wildWord+"]:"):
+	case endsWith(field, "["+wildWord+"]:"), endsWith(field, "["+wildWord+"]") && bytes.HasPrefix(after, []byte(" (")):
 		return r.words+r.caps <= 2
+	case field[0] != '[' && endsWith(field, ":"+wildWord+"]"): // klog's file.go:12]
+		return onlyNames
 	case field[0] == '[':
 		return onlyNames && endsWith(bytes.TrimRight(field, ":|"), "]") && !holdsTrouble(string(bare))
 	case field[len(field)-1] == '|':
-		return (r.sawTime || onlyNames) && r.words+r.caps <= 1 && !holdsTrouble(string(bare))
+		return (r.sawTime || onlyNames) && r.words+r.caps <= 1 && !bytes.HasPrefix(after, []byte("|")) && !holdsTrouble(string(bare))
 	case len(bytes.Trim(field, "-:")) == 0:
 		return onlyNames && (field[0] == '-' || r.sawTime || r.sawLevel)
 	case field[len(field)-1] == ':':
@@ -126,7 +128,8 @@ func (r *headerReader) isLevel(field, bare, after []byte) bool {
 	}
 	level := logs.LevelNamed(bare)
 	standsApart := isCapitals(bare) || field[0] == '[' || r.sawTime && bytes.HasPrefix(after, []byte("  "))
-	return level != 0 && (level == r.level || r.level == 0 && (r.sawTime || r.names > 0)) && standsApart
+	// With no time or name before it, the header is gone already, and this is the message's own word.
+	return level != 0 && (level == r.level || r.level == 0) && (r.sawTime || r.names > 0) && standsApart
 }
 
 // mayBeHeader counts a field that may yet turn out to be part of the header, if it is one.

@@ -30,6 +30,8 @@ func TestShapes(t *testing.T) {
 		// What is left of a header.
 		{logs.Info, "[gateway] req=7f3a served", "req=<*> served"},
 		{0, "gate sshd[41]: Accepted key", "Accepted key"},
+		{logs.Error, "[main] shop.Pay: ERROR IN PAYMENT", "ERROR IN PAYMENT"},
+		{0, "gate init[1] (db.web): exited", "(db.web): exited"},
 		// No header.
 		{logs.Info, "ERROR count is 0", "ERROR count is <*>"},
 		{logs.Error, "Error reading file", "Error reading file"},

@@ -3,93 +3,118 @@ package template
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
+	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/logs"
 )
 
-// Masking the words that hold digits is most of the work. A loop over a line's bytes
-// mispredicts a branch at every word, so the bytes are first classed into bitmaps, without
-// branches. The next digit and the end of its word are then a count of zeros each, and the text in
-// between is copied whole.
+// Masking the words that hold digits is most of the work. A loop over a message's bytes mispredicts
+// a branch at every word, so the bytes are first classed into bitmaps, without branches. The next
+// digit and both ends of its word are then a count of zeros each, and the text in between is copied
+// in pieces of a fixed size.
 
-// A bitmap has a bit for each byte of a line, and room to load 64 bits at any of them.
+// A bitmap has a bit for each byte of a message, and room to load 64 bits at any of them.
 type bitmap [logs.ParseBytes/8 + 16]byte
 
-// loadBits is how many of the bits that from returns are the bitmap's.
-const loadBits = 56
+const (
+	// loadBits is how many of the bits that from returns are the bitmap's.
+	loadBits = 56
+	loadMask = 1<<loadBits - 1
+	// copyBytes are copied at once, whether or not all are needed.
+	copyBytes = 32
+)
 
 func (b *bitmap) from(i int) uint64 {
-	return binary.LittleEndian.Uint64(b[i>>3:]) >> (i & 7) & (1<<loadBits - 1)
+	return binary.LittleEndian.Uint64(b[i>>3:]) >> (i & 7) & loadMask
 }
 
-// next returns the first set bit at or after i. There must be one.
-func (b *bitmap) next(i int) int {
-	for b.from(i) == 0 {
-		i += loadBits
-	}
-	return i + bits.TrailingZeros64(b.from(i))
+// A numberMasker holds one message, followed by a blank and a digit that end every search.
+type numberMasker struct {
+	text, masked   [logs.ParseBytes + 2*scan.ClassBlock]byte
+	inWord, digits bitmap
 }
 
-// A numberMasker holds the bitmaps of one line. In both, the bit after the line is set.
-type numberMasker struct{ digits, breaks bitmap }
-
-// classes has bit 0 for a digit, and bit 8 for a byte that no word holds.
-var classes = func() (t [256]uint32) {
-	for c := range t {
-		if is(byte(c), digit) {
-			t[c] = 1
-		} else if !is(byte(c), letter|joiner) {
-			t[c] = 1 << 8
+var wordClasses = func() *scan.Classes {
+	var letters []byte
+	for c := range byte(0x80) {
+		if is(c, letter|joiner) {
+			letters = append(letters, c)
 		}
 	}
-	return t
+	return scan.NewClasses(string(letters), "0123456789")
 }()
 
-func (m *numberMasker) classify(line []byte) {
-	i := 0
-	for ; len(line) >= 8; i, line = i+1, line[8:] {
-		eight := classes[line[0]] | classes[line[1]]<<1 | classes[line[2]]<<2 | classes[line[3]]<<3 |
-			classes[line[4]]<<4 | classes[line[5]]<<5 | classes[line[6]]<<6 | classes[line[7]]<<7
-		m.digits[i], m.breaks[i] = byte(eight), byte(eight>>8)
-	}
-	last := uint32(1<<8|1) << len(line)
-	for j, c := range line {
-		last |= classes[c] << j
-	}
-	m.digits[i], m.breaks[i] = byte(last), byte(last>>8)
-}
-
-// mask returns line with a wildcard for each variable that holds a digit, reusing buf.
-// The line has at most logs.ParseBytes.
-func (m *numberMasker) mask(buf, line []byte) []byte {
-	m.classify(line)
-	out := slices.Grow(buf[:0], len(line))
+// mask returns message with a wildcard for each variable that holds a digit. The message has at
+// most logs.ParseBytes, and the result is valid until the next call.
+func (m *numberMasker) mask(message []byte) []byte {
+	size := copy(m.text[:], message)
+	m.text[size], m.text[size+1] = ' ', '0'
+	wordClasses.Mark(m.text[:(size+1+scan.ClassBlock)&^(scan.ClassBlock-1)], m.inWord[:], m.digits[:])
+	out := 0
 	for done := 0; ; {
-		first := m.digits.next(done)
-		if first == len(line) {
-			return append(out, line[done:]...)
+		start, first := m.nextDigit(done)
+		if first > size {
+			return m.masked[:out+copy(m.masked[out:], m.text[done:size])]
 		}
-		start, end := first, m.breaks.next(first)
-		afterDots := endsWith(line[done:first], "..") // a row of dots leads from a label to its value
-		for !afterDots && start > done && is(line[start-1], letter|joiner) {
-			start--
+		end := m.wordEnd(first)
+		digits := bits.OnesCount64(m.digits.from(first) & (1<<min(end-first, loadBits) - 1))
+		if m.text[max(first-1, 0)] == '.' && first-start >= 2 && m.text[first-2] == '.' {
+			start = first // a row of dots leads from a label to its value
 		}
-		for is(line[start], joiner) {
+		for is(m.text[start], joiner) {
 			start++
 		}
-		for is(line[end-1], joiner) {
+		for is(m.text[end-1], joiner) {
 			end--
 		}
-		out = append(out, line[done:start]...)
-		digits := bits.OnesCount64(m.digits.from(first) & (1<<min(end-first, loadBits) - 1))
-		out, done = appendNumber(out, line[start:end], digits), end
+		*(*[copyBytes]byte)(m.masked[out:]) = [copyBytes]byte(m.text[done:])
+		if start-done > copyBytes {
+			copy(m.masked[out:], m.text[done:start])
+		}
+		out, done = out+start-done, end
+		if length := end - start; digits > 1 && length < digits*bytesPerDigit && !mayTell(length, m.text[start]) {
+			m.masked[out] = wild
+			out++
+		} else {
+			out = len(appendNumber(m.masked[:out], m.text[start:end], digits))
+		}
 	}
 }
+
+// nextDigit returns the first digit at or after from, and the start of its word.
+func (m *numberMasker) nextDigit(from int) (start, first int) {
+	for start = from; ; from += loadBits {
+		digits := m.digits.from(from)
+		breaks := ^m.inWord.from(from) & (digits - 1) &^ digits & loadMask // before the first digit
+		if breaks != 0 {
+			start = from + bits.Len64(breaks)
+		}
+		if digits != 0 {
+			return start, from + bits.TrailingZeros64(digits)
+		}
+	}
+}
+
+func (m *numberMasker) wordEnd(i int) int {
+	for m.inWord.from(i) == loadMask {
+		i += loadBits
+	}
+	return i + bits.TrailingZeros64(^m.inWord.from(i))
+}
+
+// mayTell reports whether a word might be a server error's status or a time. It takes no branch,
+// since the lengths of numbers are hard to predict.
+func mayTell(length int, first byte) bool {
+	const status, seconds = 3<<8 | '5', 10<<8 | '1'
+	both := length<<8 | int(first)
+	return (both-status)*(both-seconds) == 0
+}
+
+// bytesPerDigit is how sparse the digits of a name may be, as in org.example.v2.S3Client.
+const bytesPerDigit = 12
 
 // appendNumber appends a wildcard for a word with so many digits, or the word if it says something.
 func appendNumber(shape, word []byte, digits int) []byte {
-	const bytesPerDigit = 12 // with fewer digits it is a name, like org.example.v2.S3Client
 	switch {
 	case is(word[0], digit):
 		if isServerError(word) && followsStatusLabel(shape) {

@@ -38,7 +38,7 @@ func TestBitmapsMaskAsAWordByWordLoopDoes(t *testing.T) {
 		for range r.IntN(2 << r.IntN(7)) {
 			line = append(line, parts[r.IntN(len(parts))]...)
 		}
-		if got, want := m.mask(nil, line), naiveMaskNumbers(line); string(got) != string(want) {
+		if got, want := m.mask(line), naiveMaskNumbers(line); string(got) != string(want) {
 			t.Fatalf("%q is masked as %q, want %q", line, got, want)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rapidread/rapidread/internal/logs"
+	"github.com/rapidread/rapidread/internal/logs/field"
 )
 
 // Wildcard stands for a variable in the text of a template.
@@ -36,6 +37,9 @@ type Shape struct {
 // String returns the shape's text, with Wildcard for each variable.
 func (s *Shape) String() string { return display(s.text) }
 
+// Empty reports whether the message was blank.
+func (s *Shape) Empty() bool { return s.text == "" }
+
 func newShape(text string, level logs.Level) *Shape {
 	return &Shape{Hash: chain(uint64(level), text), Level: level, text: text}
 }
@@ -46,9 +50,10 @@ func undisplay(text string) string { return strings.ReplaceAll(text, Wildcard, w
 // A Masker makes the shapes of messages, on one goroutine at a time. The zero Masker is ready to
 // use. It is large and remembers recent shapes, so it pays to keep it.
 type Masker struct {
-	numbers            numberMasker
-	numberless, masked []byte
-	recent             [1 << 12][2]recentShape // by the low bits of the key; the newer comes first
+	numbers         numberMasker
+	masked, spelled []byte
+	walker          field.Walker
+	recent          [1 << 12][2]recentShape // by the low bits of the key; the newer comes first
 }
 
 // A recentShape spares all work but the masking of numbers for a message like an earlier one.
@@ -60,15 +65,15 @@ type recentShape struct {
 // Shape returns the shape of the message of an entry at this level. Only the first
 // logs.ParseBytes of the message matter, and it is not retained.
 func (m *Masker) Shape(message []byte, level logs.Level) *Shape {
-	m.numberless = m.numbers.mask(m.numberless, message[:min(len(message), logs.ParseBytes)])
-	key := xxh3.Hash(m.numberless) + uint64(level)
+	numberless := m.numbers.mask(message[:min(len(message), logs.ParseBytes)])
+	key := xxh3.Hash(numberless) + uint64(level)
 	slot := &m.recent[key%uint64(len(m.recent))]
 	for i := range slot {
 		if slot[i].key == key && slot[i].shape != nil {
 			return slot[i].shape
 		}
 	}
-	m.masked = maskWords(m.masked, m.numberless[headerLen(m.numberless, level):])
+	m.masked = maskWords(m.masked, numberless[headerLen(numberless, level):])
 	shape := newShape(strings.ToValidUTF8(string(m.masked[:min(len(m.masked), maxShapeBytes)]), "\ufffd"), level)
 	slot[0], slot[1] = recentShape{key, shape}, slot[0]
 	return shape

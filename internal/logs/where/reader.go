@@ -153,11 +153,7 @@ func (r *Reader) appendOther(dst []byte, name string) (text []byte, present bool
 		if r.masker == nil {
 			r.masker = new(template.Masker)
 		}
-		level, message := e.Level(), e.Body()
-		if message == nil {
-			message = e.Plain()
-		}
-		return append(dst, r.masker.Shape(message, level).String()...), true
+		return append(dst, r.masker.Of(e).String()...), true
 	}
 	for group, groupName := range r.filter.extract.SubexpNames() {
 		if text, ok := r.group(group); ok && groupName == name {

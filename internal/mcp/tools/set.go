@@ -23,6 +23,7 @@ const Instructions = `Rapidread reads and searches files of any size, and whole 
 Search first and read second: never page through a large file to find something.
 - Find text in a tree or a file: rr.search. In one file, with the lines around each match: rr.search_then_page.
 - Don't yet know what to look for in a log: rr.summarize, narrowed with since and until. Then rr.search with records for whole stack traces.
+- Why slow or failing: rr.summarize with where or level and contrast names what those entries share; with baseline, which messages are new.
 - How many, how slow, by what, since when: rr.stats, on the fields that rr.summarize lists. Then rr.search with where.
 - Known lines or times: rr.read_lines. The end of a log: rr.read_tail. Lines as they arrive: rr.follow.
 - The rest of a clipped line, or binary data: rr.read_bytes. A whole file in order: rr.make_cursor, then rr.read_next.

@@ -2,29 +2,26 @@ package tools
 
 import (
 	"github.com/rapidread/rapidread/internal/engine/api"
-	"github.com/rapidread/rapidread/internal/logs/summary"
 	"github.com/rapidread/rapidread/internal/mcp/render"
 )
 
 var summarizeTool = declare("rr.summarize",
-	"Start here with an unfamiliar log or directory of logs: counts by level, a histogram over time, and the most frequent "+
-		"and the rarest message templates, each with a real line. Takes the filters of rr.search.",
+	"Start here with an unfamiliar log or directory of logs: levels, a histogram, frequent and rare message templates, and fields. "+
+		"Then select the slow or failing entries and set contrast, or give a baseline to see what is new; measure with rr.stats, whose filters and baselines it takes.",
 	(*call).summarize)
 
 type summarizeArgs struct {
-	filterArgs  `doc:"-"`
-	MaxPatterns int    `arg:"max_patterns" default:"20" max:"1000"`
-	Field       string `arg:"field" doc:"A JSON or key=value name whose values to count"`
+	filterArgs   `doc:"-"`
+	MaxPatterns  int    `arg:"max_patterns" max:"1000" doc:"Rows per list; unset, up to 20 within 8 KB"`
+	Field        string `arg:"field" doc:"A field whose values to count"`
+	Contrast     bool   `arg:"contrast" doc:"Name the field values that set the selected entries apart"`
+	baselineArgs `doc:"-"`
 	lineArgs
 }
 
-// searchReport lets a result embed a render.Report beside another type of that name.
-type searchReport = render.Report
-
 type summarizeResult struct {
 	Path string `json:"path"`
-	summary.Report
-	searchReport
+	*render.Summary
 }
 
 func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
@@ -35,10 +32,12 @@ func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
 	if err != nil {
 		return summarizeResult{}, err
 	}
-	r.Encoding, r.MaxLineBytes, r.Budget = a.Encoding, c.lineBytes(a.lineArgs), render.SearchBudget(c.room(pathField, a.Path))
-	found, err := c.engine.Summarize(c.ctx, r, api.SummaryOptions{MaxPatterns: a.MaxPatterns, Field: a.Field})
+	r.Encoding, r.MaxLineBytes = a.Encoding, c.lineBytes(a.lineArgs)
+	found, err := c.engine.Summarize(c.ctx, r, api.SummaryOptions{
+		MaxPatterns: a.MaxPatterns, Field: a.Field, Contrast: a.Contrast, Baseline: a.baseline(),
+	})
 	if err != nil {
 		return summarizeResult{}, err
 	}
-	return summarizeResult{a.Path, found.Overview, render.NewReport(&found.Report)}, nil
+	return summarizeResult{a.Path, render.NewSummary(found, render.SummaryBytes(c.room(pathField, a.Path), a.MaxPatterns))}, nil
 }

@@ -42,8 +42,12 @@ func Summary(out *Buffer, layout SummaryLayout, path string, report summary.Repo
 	v := summaryView{layout, report, out, path}
 	v.addHead()
 	v.addHistogram()
+	v.addContrast()
+	v.addChanges()
 	v.addValues()
-	v.addPatterns()
+	v.addFields()
+	v.addTable("Most frequent", v.Patterns)
+	v.addTable("Rarest", v.Rare)
 }
 
 type summaryView struct {
@@ -67,8 +71,13 @@ func (v *summaryView) addf(format string, args ...any) {
 func (v *summaryView) addTitle(title string) { v.addf("\n%s", v.paint(terminal.Bold, title)) }
 
 func (v *summaryView) addHead() {
-	v.addf("%s: %s, %s", v.paint(terminal.Magenta, terminal.Escape(v.path)),
-		terminal.Count(v.Lines, "line"), terminal.Count(int64(v.Templates), "template"))
+	size := terminal.Count(v.Lines, "line")
+	if v.Entries == 1 && v.Lines != 1 {
+		size += ", 1 entry"
+	} else if v.Entries != v.Lines {
+		size += ", " + terminal.Number(v.Entries) + " entries"
+	}
+	v.addf("%s: %s, %s", v.paint(terminal.Magenta, terminal.Escape(v.path)), size, terminal.Count(int64(v.Templates), "template"))
 	if !v.FirstTime.IsZero() {
 		const layout = "2006-01-02 15:04:05Z07:00"
 		v.addf("%s to %s (%s)", v.FirstTime.Format(layout), v.LastTime.Format(layout), span(v.LastTime.Sub(v.FirstTime)))
@@ -135,7 +144,7 @@ func (v *summaryView) addHistogram() {
 
 	v.addTitle("Lines per " + span(step))
 	for _, b := range v.Histogram {
-		all, bad, errors := cells(b.Count), cells(b.Errors), ""
+		all, bad, errors := cells(b.Count), min(cells(b.Errors), cells(b.Count)), ""
 		if b.Errors > 0 {
 			errors = terminal.Count(b.Errors, "error")
 		}
@@ -151,7 +160,7 @@ func (v *summaryView) addValues() {
 	}
 	v.addTitle("Values of " + terminal.Escape(v.Field))
 	if len(v.Values) == 0 {
-		v.addf("  no line has that field")
+		v.addf("  no entry has that field")
 	}
 	for _, value := range v.Values {
 		width := len(terminal.Number(v.Values[0].Count))
@@ -159,38 +168,97 @@ func (v *summaryView) addValues() {
 	}
 }
 
-func (v *summaryView) addPatterns() {
-	listed := map[summary.Pattern]bool{}
-	for _, p := range v.Patterns {
-		listed[p] = true
-	}
-	var rare []summary.Pattern
-	for _, p := range v.Rare {
-		if !listed[p] {
-			rare = append(rare, p)
+func (v *summaryView) addTable(title string, patterns []summary.Pattern) {
+	var rows [][]string
+	for _, p := range patterns {
+		template := p.Template
+		if p.Words != "" {
+			template += "  {" + p.Words + "}"
 		}
+		rows = append(rows, []string{terminal.Number(p.Count), v.place(p.Path, p.FirstLine), withLevel(p.Level, template)})
 	}
-	v.addTable("Most frequent", v.Patterns)
-	v.addTable("Rarest", rare)
+	v.addRows(title+" (count, first line, template)", rows, 1, 1)
 }
 
-func (v *summaryView) addTable(title string, patterns []summary.Pattern) {
-	if len(patterns) == 0 {
+func (v *summaryView) addChanges() {
+	if v.New != nil && len(v.New)+len(v.Gone)+len(v.Changed) == 0 {
+		v.addTitle("No template is new, gone or changed since the baseline")
+	}
+	for i, changes := range [][]summary.Change{v.New, v.Gone, v.Changed} {
+		var rows [][]string
+		for _, c := range changes {
+			rows = append(rows, []string{
+				terminal.Number(c.Count), terminal.Number(c.BaselineCount), v.place(c.Path, c.FirstLine), withLevel(c.Level, c.Template),
+			})
+		}
+		v.addRows([]string{"New", "Gone", "Changed"}[i]+" (count, in the baseline, first line, template)", rows, 2, 2)
+	}
+}
+
+func (v *summaryView) addContrast() {
+	var rows [][]string
+	for _, d := range v.Contrast {
+		condition := d.Field + "=" + d.Value
+		if d.IsRange() {
+			condition = d.Field + d.Value
+		}
+		rows = append(rows, []string{percent(d.Selected), percent(d.Rest), condition})
+	}
+	v.addRows("What sets the selection apart (share of it, share of the rest, value)", rows, 2, noPlace)
+}
+
+func (v *summaryView) addFields() {
+	var rows [][]string
+	for _, f := range v.Fields {
+		rows = append(rows, []string{percent(f.Share), terminal.Number(f.Distinct), terminal.Escape(f.Name), f.Type, strings.Join(f.Examples, ", ")})
+	}
+	v.addRows("Fields (share, distinct values, name, type, examples)", rows, 2, noPlace)
+}
+
+func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
+
+func withLevel(level, template string) string { return strings.TrimLeft(level+" "+template, " ") }
+
+// place names a line, and its file if that is not the one summarised.
+func (v *summaryView) place(path string, line int64) string {
+	if path == v.path {
+		path = ""
+	}
+	return terminal.Escape(path) + ":" + strconv.FormatInt(line, 10)
+}
+
+// noPlace says that a table has no column of files and lines.
+const noPlace = -1
+
+// addRows shows a table, unless it has no rows. So many of its first columns are numbers. Its last
+// column is the log's text, which is escaped and clipped here; the others must be safe to show.
+func (v *summaryView) addRows(title string, rows [][]string, numbers, placeColumn int) {
+	if len(rows) == 0 {
 		return
 	}
-	places, countWidth, placeWidth := make([]string, len(patterns)), 0, 0
-	for i, p := range patterns {
-		if places[i] = ":" + strconv.FormatInt(p.FirstLine, 10); p.Path != v.path {
-			places[i] = terminal.Escape(p.Path) + places[i]
+	last := len(rows[0]) - 1
+	widths := make([]int, last)
+	for _, row := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], uniseg.StringWidth(row[i]))
 		}
-		countWidth = max(countWidth, len(terminal.Number(p.Count)))
-		placeWidth = max(placeWidth, uniseg.StringWidth(places[i]))
 	}
-	v.addTitle(title + " (count, first line, template)")
-	for i, p := range patterns {
-		template := strings.ReplaceAll(v.fit(p.Template, countWidth+placeWidth+6), "<*>", v.paint(terminal.Faint, "<*>"))
-		v.addf("  %*s  %s%*s  %s", countWidth, terminal.Number(p.Count),
-			v.paint(terminal.Green, places[i]), placeWidth-uniseg.StringWidth(places[i]), "", template)
+	v.addTitle(title)
+	for _, row := range rows {
+		line, taken := "  ", 2
+		for i, cell := range row[:last] {
+			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
+			switch {
+			case i < numbers:
+				line += padding + cell
+			case i == placeColumn:
+				line += v.paint(terminal.Green, cell) + padding
+			default:
+				line += cell + padding
+			}
+			line, taken = line+"  ", taken+widths[i]+2
+		}
+		v.addf("%s%s", line, strings.ReplaceAll(v.fit(row[last], taken), "<*>", v.paint(terminal.Faint, "<*>")))
 	}
 }
 
@@ -203,7 +271,8 @@ func (v *summaryView) fit(text string, taken int) string {
 		return text
 	}
 	for clusters := uniseg.NewGraphemes(text); clusters.Next(); {
-		if room -= clusters.Width(); room < 1 {
+		room -= clusters.Width()
+		if room < 1 {
 			end, _ := clusters.Positions()
 			return text[:end] + "…"
 		}
