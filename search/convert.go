@@ -9,10 +9,11 @@ import (
 func newResult(r *api.Result, budget api.Budget) *Result {
 	page := render.NewSearchPage(r, budget)
 	return &Result{
-		Matches: convert(page.Matches, newMatch),
-		Hits:    convert(r.Matches, newHit),
-		Files:   convert(page.Files, func(f render.FileCount) FileCount { return FileCount(f) }),
-		Total:   r.Total, HasMore: r.HasMore, Cursor: r.Cursor, NextLine: r.NextLine,
+		Matches:     convert(page.Matches, newMatch),
+		Definitions: convert(page.Definitions, newSymbol),
+		Hits:        convert(r.Matches, newHit),
+		Files:       convert(page.Files, func(f render.FileCount) FileCount { return FileCount(f) }),
+		Total:       r.Total, HasMore: r.HasMore, Cursor: r.Cursor, NextLine: r.NextLine,
 		Report: publicReport(page.Report, r.Unselected),
 	}
 }
@@ -20,7 +21,7 @@ func newResult(r *api.Result, budget api.Budget) *Result {
 func newMatch(m render.Match) Match {
 	return Match{
 		Path: m.Path, Line: m.Line, Offset: m.Offset, Text: m.Text, Excerpt: m.Excerpt, StartLine: m.StartLine, EndLine: m.EndLine,
-		Time: m.Time, Level: m.Level,
+		Time: m.Time, Level: m.Level, In: Enclosing(m.In),
 	}
 }
 

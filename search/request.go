@@ -24,6 +24,8 @@ type Order string
 const (
 	OrderPath Order = "path" // by path, name by name, and then by line
 	OrderTime Order = "time" // by timestamp, across all files
+	// OrderRelevance puts declarations of what matched first, then whole words, then the rest.
+	OrderRelevance Order = "relevance"
 )
 
 // A Scope is the unit in which a request's terms must hold.
@@ -100,6 +102,11 @@ type Request struct {
 	ContextBefore, ContextAfter int
 	// Records widens each match's context to the multi-line entry that it belongs to.
 	Records bool
+	// Enclosing sets each match's In. Block widens its context to all of that declaration, as
+	// Records does in source code.
+	Enclosing, Block bool
+	// Definitions asks for Result.Definitions.
+	Definitions bool
 
 	// MaxMatches is the size of a page of matches or files; 0 means 30.
 	MaxMatches int
@@ -130,5 +137,6 @@ func (r *Request) internal() api.Request {
 	request.Scope, request.Level, request.Plain = api.Scope(r.Scope), r.Level, r.Plain
 	request.TimeField, request.LevelField, request.TimeFormat = r.TimeField, r.LevelField, r.TimeFormat
 	request.Where, request.Extract, request.Fields = r.Where, r.Extract, r.Fields
+	request.Enclosing, request.Block, request.Definitions = r.Enclosing, r.Block, r.Definitions
 	return request
 }

@@ -6,6 +6,9 @@ type Result struct {
 	Files   []FileCount `json:"files,omitzero"`   // not nil in ModeFiles
 	// Total is set in ModeCount. It counts this page alone, so after a timeout the pages add up.
 	Total *int64 `json:"total,omitempty"`
+	// Definitions are up to 5 symbols that are named as the query, if they were asked for. They come
+	// on a first page that has more, unless finding them would cost much more than the page.
+	Definitions []Symbol `json:"definitions,omitempty"`
 
 	// HasMore is true when a later item exists, or when the timeout came first.
 	HasMore bool   `json:"has_more"`
@@ -51,6 +54,8 @@ type Match struct {
 	// it starts, Text is its first line, and Excerpt is all of it if it has more.
 	Time  string `json:"time,omitempty"`
 	Level string `json:"level,omitempty"`
+	// In is the declaration around the match, if that was asked for and there is one.
+	In Enclosing `json:"in,omitzero"`
 }
 
 // A Hit is a selected line with its context. The Text of each line is the caller's to keep. Where

@@ -29,6 +29,7 @@ func (p *parser) binding(s *statement) int {
 
 // afterModifiers passes over the modifiers that a name follows: in "static get() {}", one.
 func (p *parser) afterModifiers(i, to int) int {
+	to = min(to, i+maxLookahead)
 	for i+1 < to && strings.IndexByte(`a"[*`, p.kind(i+1)) >= 0 && (p.kind(i) == '*' || p.modifiers[string(p.bytes(i))]) {
 		i++
 	}
@@ -51,11 +52,6 @@ func (p *parser) member(s *statement, i int) int {
 		return end
 	}
 	end, body := p.statementEnd(s, after, false)
-	for at := after; at < end && body == none; at = max(p.afterAngles(at, end), p.next(at)) {
-		if p.kind(at) == ',' { // which may separate the members of an interface
-			end = at
-		}
-	}
 	d.Forward = body == none
 	p.declare(s, d, body, end)
 	if body != none {
@@ -115,10 +111,10 @@ func (p *parser) values(s *statement, d Declaration, after, end int) {
 			}
 			i = p.next(i)
 		}
-		if p.objects {
+		if p.objects || value != none {
 			p.value(s, d, value, min(i, end))
-		} else {
-			p.value(s, d, value, end)
+		} else { // the names share what follows them
+			p.value(s, d, none, end)
 		}
 		if i+1 >= end {
 			return
@@ -191,8 +187,8 @@ func (p *parser) isFunction(i, end int) bool {
 
 // function declares a name whose value is a function literal.
 func (p *parser) function(s *statement, d Declaration, value, end int) {
-	body := p.find(fatArrow, value, end)
-	if body == none {
+	body := p.find(fatArrow, value, end) + 1
+	if body == 0 {
 		body = p.find('{', value, end)
 	}
 	p.declare(s, d, body, end)
@@ -202,7 +198,7 @@ func (p *parser) function(s *statement, d Declaration, value, end int) {
 // propertyAssignment parses "Type.prototype.name = function…", "exports.name = …" and "module.exports = {…}".
 func (p *parser) propertyAssignment(s *statement, i int) int {
 	d := Declaration{Kind: Function}
-	for ; p.kind(i+1) == '.' && p.kind(i+2) == word; i += 2 {
+	for ; p.kind(i+1) == '.' && p.kind(i+2) == word && i < s.head+maxLookahead; i += 2 {
 		if !notOwners[string(p.bytes(i))] {
 			d.Parent, d.Kind = p.tokens[i].Span, Method
 		}
@@ -245,10 +241,7 @@ func (p *parser) object(brace int, in scope, inFunction bool) {
 	if in.depth > maxDepth {
 		return
 	}
-	to := p.next(brace)
-	if p.kind(to-1) == '}' {
-		to--
-	}
+	to := p.closer(brace)
 	for i, end := brace+1, 0; i < to; i = end + 1 {
 		for end = i; end < to && p.kind(end) != ','; {
 			end = max(p.afterAngles(end, to), p.next(end))

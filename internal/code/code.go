@@ -17,13 +17,14 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
 const (
-	// MaxBytes is the size of the largest text that may be parsed.
+	// MaxBytes is how much of a text is parsed.
 	MaxBytes = 32 << 20
 	// maxTokens bounds the memory of one parse, and maxDeclarations that of its result.
 	maxTokens       = 4 << 20
@@ -76,22 +77,23 @@ type Declaration struct {
 	enumerator bool
 }
 
-// An Outline is the declarations of one text. It refers to that text, and is not for concurrent use.
+// An Outline is the declarations of one text. It refers to that text, and is safe for concurrent use.
 type Outline struct {
 	// Declarations are in the order of their names.
 	Declarations []Declaration
-	// Partial says that the text had too many tokens or declarations, so that its end was left out.
+	// Partial says that the text had too many bytes, tokens or declarations, so that its end was left out.
 	Partial bool
 
 	text       []byte
-	lineStarts []int32 // built on first use
+	findLines  sync.Once
+	lineStarts []int32
 }
 
 var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
 
-// Parse returns the outline of a text of at most MaxBytes.
+// Parse returns the outline of a text.
 func (l *Language) Parse(text []byte) *Outline {
-	o := &Outline{text: text}
+	o := &Outline{text: text[:min(len(text), MaxBytes)], Partial: len(text) > MaxBytes}
 	if l.headings {
 		o.findHeadings()
 		return o
@@ -100,7 +102,7 @@ func (l *Language) Parse(text []byte) *Outline {
 	defer tokenBuffers.Put(buffer)
 	*buffer = lex(l, o, (*buffer)[:0])
 	pairBrackets(*buffer)
-	p := parser{Language: l, outline: o, text: text, tokens: *buffer}
+	p := parser{Language: l, outline: o, text: o.text, tokens: *buffer}
 	p.block(0, len(p.tokens)-1, scope{})
 	slices.SortStableFunc(o.Declarations, func(a, b Declaration) int { return cmp.Compare(a.Name.Start, b.Name.Start) })
 	return o
@@ -135,24 +137,51 @@ func (o *Outline) Show(s Span) string {
 
 // Line returns the number of the line that holds an offset, counting from 1.
 func (o *Outline) Line(offset int32) int64 {
-	if o.lineStarts == nil {
+	o.findLines.Do(func() {
 		o.lineStarts = make([]int32, 0, bytes.Count(o.text, []byte{'\n'})+1)
-		for at := 0; at <= len(o.text); at = lineEnd(o.text, at) + 1 {
+		for at := o.start(); at <= len(o.text); at = lineEnd(o.text, at) + 1 {
 			o.lineStarts = append(o.lineStarts, int32(at))
 		}
-	}
+	})
 	linesBefore, _ := slices.BinarySearch(o.lineStarts, offset+1)
 	return int64(linesBefore)
 }
 
-// Lines returns the first and last line of a declaration.
-func (o *Outline) Lines(d *Declaration) (first, last int64) {
-	return o.Line(d.Extent.Start), o.Line(d.Extent.End - 1)
+// LineAround returns the line that holds an offset, without its line ending.
+func (o *Outline) LineAround(offset int32) Span {
+	number := int(o.Line(offset))
+	start, end := o.lineStarts[number-1], int32(len(o.text))
+	if number < len(o.lineStarts) {
+		end = o.lineStarts[number] - 1
+	}
+	if end > start && o.text[end-1] == '\r' {
+		end--
+	}
+	return Span{start, end}
 }
+
+// Between returns the declarations whose names start in [start, end).
+func (o *Outline) Between(start, end int64) []Declaration {
+	index := func(offset int64) int {
+		return sort.Search(len(o.Declarations), func(i int) bool { return int64(o.Declarations[i].Name.Start) >= offset })
+	}
+	return o.Declarations[index(start):index(end)]
+}
+
+// start returns the offset of the text after its byte order mark.
+func (o *Outline) start() int {
+	return len(o.text) - len(bytes.TrimPrefix(o.text, []byte(byteOrderMark)))
+}
+
+const byteOrderMark = "\uFEFF"
 
 // Enclosing returns the innermost declaration around an offset or, failing that, around another part
 // of its line. The member of an enumeration counts only if that has no name. It returns nil if there is none.
-func (o *Outline) Enclosing(offset int32, line Span) *Declaration {
+func (o *Outline) Enclosing(at, lineStart, lineEnd int64) *Declaration {
+	if lineStart >= int64(len(o.text)) {
+		return nil
+	}
+	offset, line := int32(min(at, MaxBytes)), Span{int32(lineStart), int32(min(lineEnd, MaxBytes))}
 	var around, onLine *Declaration
 	for i := range o.Declarations {
 		d := &o.Declarations[i]

@@ -25,7 +25,7 @@ func (p *parser) keywordDeclaration(s *statement) int {
 // after them. Of "const fn" the last counts, and of "enum class" and "const val" the first.
 func (p *parser) findKeyword(s *statement) (k keyword, next int) {
 	next = none
-	for i := s.head; i < s.to; i++ {
+	for i := s.head; i < min(s.to, s.head+maxLookahead); i++ {
 		switch kind := p.kind(i); {
 		case kind == '@' && next == none && p.afterAttributes(i, s.to) > i:
 			i = p.afterAttributes(i, s.to) - 1
@@ -58,10 +58,7 @@ func (p *parser) findKeyword(s *statement) (k keyword, next int) {
 
 // group parses the declarations in "const ( … )".
 func (p *parser) group(outer *statement, k keyword, paren int) {
-	to := p.next(paren)
-	if p.kind(to-1) == ')' {
-		to--
-	}
+	to := p.closer(paren)
 	for i := paren + 1; i < to; {
 		s := statement{scope: outer.scope, first: i, head: i, to: to, indent: max(p.tokens[i].indent, 0)}
 		i = max(p.named(&s, k, i), p.next(i))
@@ -119,7 +116,11 @@ func (p *parser) named(s *statement, k keyword, i int) int {
 	}
 	assigned := p.find('=', after, end) != none
 	d.Forward = body == none && k.kind == Function && !assigned || k.valued && s.inType && !assigned
-	p.declare(s, d, body, end)
+	if k.valued && !k.grouped {
+		p.declare(s, d, none, end)
+	} else {
+		p.declare(s, d, body, end)
+	}
 	switch {
 	case body == none:
 	case k.body == enumerators:
@@ -193,7 +194,7 @@ func (p *parser) findName(s *statement, k keyword, i int, d *Declaration) int {
 	d.Name = p.tokens[i].Span
 	switch {
 	case p.ruby && k.kind == Function: // its name may be "size=" or an operator
-		for i++; i < s.to && p.touches(i) && strings.IndexByte("=]<>C*~", p.kind(i)) >= 0; i++ {
+		for i++; i < s.to && p.touches(i) && strings.IndexByte("=]<>CF*~", p.kind(i)) >= 0; i++ {
 			d.Name.End = p.tokens[i].End
 		}
 		return i

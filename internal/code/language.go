@@ -35,8 +35,10 @@ type Language struct {
 	keywords  map[string]keyword
 	modifiers wordSet // may stand before a keyword or a name
 	ignored   wordSet // start a statement that declares nothing
-	typed     bool    // a type before a name declares it: "int f(void)"
-	tags      bool    // C's "struct s {…} x", with declarators and macros around it
+	// constructors says that "Name(…);" may declare one.
+	constructors bool
+	typed        bool // a type before a name declares it: "int f(void)"
+	tags         bool // C's "struct s {…} x", with declarators and macros around it
 	// assignments says that "name = value" declares the name.
 	assignments bool
 	// bareFunctions says where "name(…)" needs no keyword or type.
@@ -134,6 +136,11 @@ func LanguageNames() string {
 		names = append(names, l.Name)
 	}
 	return strings.Join(names, ", ")
+}
+
+// MayBeSource reports whether Detect could find a language for a base name.
+func MayBeSource(name string) bool {
+	return path.Ext(name) == "" || Detect(name, nil) != nil
 }
 
 // Detect returns the language of a file, or nil. If its base name has no extension, head is called

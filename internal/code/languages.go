@@ -15,8 +15,7 @@ var (
 
 const controlWords = "if else for while do switch case return goto break continue throw catch "
 
-// languages has a sample of each in testdata. C shares its table with C++, since a header may be
-// either, and JavaScript shares that of TypeScript.
+// languages has a sample of each in testdata. A header counts as C++, whose table also suits C.
 var languages = []*Language{
 	{
 		Name: "Go", files: ".go",
@@ -31,17 +30,8 @@ var languages = []*Language{
 		},
 		bareFunctions: inTypes,
 	},
-	{
-		Name: "C, C++", files: ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .tpp .cu .cuh .ino .cppm .ixx",
-		slashComments: true, preprocessor: true, wordBytes: "$",
-		quotes:   []quote{doubleQuoted, singleQuoted},
-		literals: map[byte]literalScanner{'"': cppRawString, '\'': digitSeparator},
-		modifiers: words("static extern inline const constexpr consteval constinit volatile register virtual explicit " +
-			"friend mutable thread_local typedef export __inline __inline__ __extension__"),
-		continuers: words("const noexcept override final requires try throw"),
-		ignored:    words(controlWords + "static_assert _Static_assert asm __asm__ import"),
-		typed:      true, tags: true,
-	},
+	cFamily("C", ".c", false),
+	cFamily("C++", ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .tpp .cu .cuh .ino .cppm .ixx", true),
 	{
 		Name: "Java", files: ".java",
 		slashComments: true, wordBytes: "$",
@@ -168,4 +158,18 @@ var languages = []*Language{
 		assignments: true, bareFunctions: anywhere, nested: true,
 	},
 	{Name: "Markdown", files: ".md .markdown .mdx .mdown .mkd", headings: true},
+}
+
+func cFamily(name, files string, constructors bool) *Language {
+	return &Language{
+		Name: name, files: files, constructors: constructors,
+		slashComments: true, preprocessor: true, wordBytes: "$",
+		quotes:   []quote{doubleQuoted, singleQuoted},
+		literals: map[byte]literalScanner{'"': cppRawString, '\'': digitSeparator},
+		modifiers: words("static extern inline const constexpr consteval constinit volatile register virtual explicit " +
+			"friend mutable thread_local typedef export __inline __inline__ __extension__"),
+		continuers: words("const noexcept override final requires try throw"),
+		ignored:    words(controlWords + "static_assert _Static_assert asm __asm__ import"),
+		typed:      true, tags: true,
+	}
 }

@@ -93,7 +93,7 @@ type lexer struct {
 func lex(l *Language, o *Outline, tokens []token) []token {
 	x := lexer{Language: l, outline: o, text: o.text, tokens: tokens}
 	text, classes := o.text, &l.classes
-	at, lineStart, firstOnLine := 0, 0, true
+	at, lineStart, firstOnLine := o.start(), o.start(), true
 	if l.literals['?'] != nil {
 		at = afterMarkup(text, 0)
 	}

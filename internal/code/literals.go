@@ -229,7 +229,7 @@ func rubyCharacter(x *lexer, at int) (int, byte) {
 
 // rubyBlockComment takes the lines from =begin to =end.
 func rubyBlockComment(x *lexer, at int) (int, byte) {
-	if at > 0 && x.text[at-1] != '\n' || !hasPrefix(x.text[at:], "=begin") {
+	if at > x.outline.start() && x.text[at-1] != '\n' || !hasPrefix(x.text[at:], "=begin") {
 		return 0, 0
 	}
 	return lineEnd(x.text, after(x.text, at, "\n=end")), skipped

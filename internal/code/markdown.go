@@ -9,7 +9,7 @@ func (o *Outline) findHeadings() {
 	var fence []byte   // that opened the code block which the scan is in
 	var paragraph Span // the line before, if a line of "=" or "-" would make it a heading
 	afterText := false
-	for at, end := afterFrontMatter(text), 0; at < len(text); at = end + 1 {
+	for at, end := o.start()+afterFrontMatter(text[o.start():]), 0; at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		start := skipBlanks(text, at)
 		line := bytes.TrimRight(text[start:end], " \t\r")

@@ -64,7 +64,15 @@ func (p *parser) block(from, to int, in scope) {
 }
 
 // inside parses the statements of the group that a bracket opens.
-func (p *parser) inside(bracket int, in scope) { p.block(bracket+1, p.next(bracket), in) }
+func (p *parser) inside(bracket int, in scope) { p.block(bracket+1, p.closer(bracket), in) }
+
+// closer returns the bracket that closes a group or, if that is missing, the token after the group.
+func (p *parser) closer(bracket int) int {
+	if last := p.next(bracket) - 1; p.kind(last) == closerOf(p.kind(bracket)) {
+		return last
+	}
+	return p.next(bracket)
+}
 
 // statement parses one statement, and returns its end.
 func (p *parser) statement(s *statement) int {
@@ -131,6 +139,10 @@ func (p *parser) statementEnd(s *statement, from int, valued bool) (end, body in
 		switch p.kind(i) {
 		case ';':
 			return i + 1, body
+		case ',':
+			if s.inType && p.objects && angles == 0 { // it may separate the members of an interface
+				return i + 1, body
+			}
 		case '<':
 			angles++
 		case '>':
@@ -231,10 +243,10 @@ func (p *parser) afterAngles(i, to int) int {
 
 // enumerators declares the names in the body of an enumeration, and the members after them.
 func (p *parser) enumerators(brace int, in scope) {
-	to := p.next(brace)
+	to := p.closer(brace)
 	for i := brace + 1; i < to; i++ {
 		first, name := i, p.afterAttributes(i, to)
-		for i = name; i < to && p.kind(i) != ',' && p.kind(i) != ';' && p.kind(i) != '}'; {
+		for i = name; i < to && p.kind(i) != ',' && p.kind(i) != ';'; {
 			if after := p.afterAngles(i, to); p.kind(after) == scopeMark { // "Max<A, B>::value"
 				i = after
 			}
@@ -247,7 +259,7 @@ func (p *parser) enumerators(brace int, in scope) {
 				enumerator: true,
 			})
 		}
-		if p.kind(i) == ';' {
+		if i < to && p.kind(i) == ';' {
 			p.block(i+1, to, in)
 			return
 		}
@@ -270,11 +282,13 @@ func (p *parser) declare(s *statement, d Declaration, body, end int) {
 	if body == none {
 		body = end
 	}
-	if last := p.kind(body - 1); body > s.head+1 && (last == ';' || last == ':') {
+	if last := p.kind(body - 1); body > s.head+1 && (last == ';' || last == ':' || last == ',') {
 		body--
 	}
 	d.Extent, d.Signature = p.span(s.first, end), p.span(s.head, max(body, s.head+1))
-	p.outline.add(d)
+	if d.Name.End <= d.Extent.End { // a look ahead may have left a half-written statement
+		p.outline.add(d)
+	}
 }
 
 func (p *parser) span(from, end int) Span { return Span{p.tokens[from].Start, p.tokens[end-1].End} }

@@ -18,7 +18,7 @@ func (l *Language) MayDeclare(text []byte, start, end int) bool {
 	if start-lineStart == precheckBytes {
 		return true
 	}
-	before, rest := bytes.TrimSpace(text[lineStart:start]), text[end:min(end+precheckBytes, len(text))]
+	before, rest := bytes.TrimSpace(bytes.TrimPrefix(text[lineStart:start], []byte(byteOrderMark))), text[end:min(end+precheckBytes, len(text))]
 	if l.headings {
 		next := bytes.TrimSpace(rest[lineEnd(rest, 0):])
 		return hasPrefix(before, "#") || len(next) == 0 || next[0] == '=' || next[0] == '-'
@@ -104,10 +104,9 @@ func (l *Language) mayDeclareTyped(above, before, rest []byte) bool {
 		(last != '&' || next != ';' && next != ',' || len(before) > 1 && before[len(before)-2] != '=')
 }
 
-// isCall reports whether a name that starts its line, after the text above, is called there. The
-// declaration of a constructor looks the same, but its file also names the class.
+// isCall reports whether a name that starts its line, after the text above, is called there.
 func (l *Language) isCall(above, rest []byte) bool {
-	if len(above) == 0 || !l.tags {
+	if len(above) == 0 || !l.tags || l.constructors {
 		return false
 	}
 	previous := string(above[wordStart(above, len(above)):])

@@ -52,7 +52,7 @@ func (p *parser) typedDeclaration(s *statement) int {
 			if d.score == 0 && p.tags && previous != none && accessLabels[string(p.bytes(previous))] {
 				return next
 			}
-			if d.score > 0 {
+			if d.score > 0 && (p.tags || p.kind(previous) == '(') {
 				return p.typedBody(s, &d, p.afterInitializers(next, s.to), i)
 			}
 		case '{', fatArrow:

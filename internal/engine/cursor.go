@@ -2,7 +2,7 @@ package engine
 
 // A search cursor is a token of package cursor, whose fields are:
 //
-//	cursor   = path:name inTree query position shown events rotation [extra]
+//	cursor   = path:name inTree query position shown events rotation [ranking] [extra]
 //	query    = terms also without patterns excludes  since until timezone encoding mode order
 //	           regex caseSensitive wholeWord includeIgnored obeyIgnored reverse records
 //	           contextBefore contextAfter maxPerFile now
@@ -10,6 +10,8 @@ package engine
 //	shown    = position [instant first]
 //	events   = capacity count (rel device inode instant first offset line)[count]
 //	rotation = dirHash resumeAfter count (device inode)[count]
+//	ranking  = shown:place floor:place until:position; only in a search by relevance or a list of symbols
+//	place    = rank rel offset
 //	extra    = a string that holds api.Extra as JSON; left out if that is zero
 //
 // A list is a count and that many strings.
@@ -41,6 +43,7 @@ type searchState struct {
 
 	checkpoint pipeline.Checkpoint
 	timeline   collect.TimelineState
+	ranking    collect.RankState
 
 	queryBytes int // see cursorBytes
 }
@@ -79,6 +82,10 @@ func (s *searchState) cursorBytes(rel string) int {
 		s.writeExtra(w)
 		s.queryBytes = len(w.Token())
 	}
+	if s.isRanked() {
+		r := &s.ranking
+		return s.queryBytes + (3*numberBytes+len(rel)+len(r.Floor.Rel)+2*max(len(r.Until.Rel), len(s.checkpoint.At.Rel)))*4/3
+	}
 	return s.queryBytes + (numberBytes+len(rel)+len(s.checkpoint.ResumeAfter)+idBytes*len(s.checkpoint.Finished))*4/3
 }
 
@@ -109,8 +116,20 @@ func (s *searchState) cursor() string {
 		w.Uint(id.Dev)
 		w.Uint(id.Ino)
 	}
+	if s.isRanked() {
+		for _, p := range []collect.Place{s.ranking.Shown, s.ranking.Floor} {
+			w.Uint(uint64(p.Rank))
+			w.String(p.Rel)
+			w.Uint(uint64(p.Offset))
+		}
+		writePosition(w, s.ranking.Until)
+	}
 	s.writeExtra(w)
 	return w.Token()
+}
+
+func (s *searchState) isRanked() bool {
+	return s.request.Order == api.OrderRelevance || s.request.Mode == api.ModeSymbols
 }
 
 func (s *searchState) writeQuery(w *cursor.Writer) {
@@ -169,6 +188,12 @@ func (s *searchState) readCursor() error {
 	}
 	s.readQuery(token)
 	s.readProgress(token)
+	if s.isRanked() {
+		for _, p := range []*collect.Place{&s.ranking.Shown, &s.ranking.Floor} {
+			*p = collect.Place{Rank: int(min(token.Count(), api.Unlimited)), Rel: token.String(), Offset: token.Count()}
+		}
+		s.ranking.Until = readPosition(token)
+	}
 	if token.More() {
 		// An argument of a later release must not be dropped in silence.
 		decoder := json.NewDecoder(strings.NewReader(token.String()))
@@ -186,14 +211,17 @@ func (s *searchState) readCursor() error {
 	if r := &s.request; given.ContextBefore != 0 || given.ContextAfter != 0 || given.Records {
 		r.ContextBefore, r.ContextAfter, r.Records = given.ContextBefore, given.ContextAfter, given.Records
 	}
+	shown := &s.request.CodeOptions
+	shown.Enclosing, shown.Block, shown.Body = shown.Enclosing || given.Enclosing, shown.Block || given.Block, shown.Body || given.Body
 	return nil
 }
 
 // contradicts reports whether a request sets something to other than the cursor has it.
-// Records, which is a matter of display, may differ, and so may Plain, which tools set unasked.
+// What is a matter of display may differ, and so may Plain, which tools set unasked.
 func (s *searchState) contradicts(given api.Request) bool {
 	own, defaults := &s.request, []string{"", string(api.ModeLines), string(api.OrderPath)}
 	given.Records, given.Plain = false, false
+	given.Enclosing, given.Block, given.Body = false, false, false
 	given.Encoding, _ = text.CheckEncoding(given.Encoding)
 	var merged api.Extra
 	same := slices.EqualFunc(lists(&given), lists(own), func(a, b *[]string) bool { return len(*a) == 0 || slices.Equal(*a, *b) }) &&

@@ -96,7 +96,7 @@ func (e *Engine) openUnpaged(ctx context.Context, req api.Request) (*pipeline.Sc
 
 // openUnpagedAt is openUnpaged for a call of several scans, whose ages all count back from one time.
 func (e *Engine) openUnpagedAt(ctx context.Context, req api.Request, now time.Time) (*pipeline.Scope, error) {
-	if req.Cursor != "" || req.Mode != "" && req.Mode != api.ModeLines || req.Order == api.OrderTime || req.Reverse || req.Records {
+	if req.Cursor != "" || req.Mode != "" && req.Mode != api.ModeLines || req.Order != "" && req.Order != api.OrderPath || req.Reverse || req.Records {
 		return nil, fault.New(fault.Argument, "Cursor, Mode, Order, Reverse and Records are for Search alone; leave them unset")
 	}
 	q, err := pipeline.Compile(req, now)

@@ -21,8 +21,12 @@ func (e *Engine) Search(ctx context.Context, req api.Request) (*api.Result, erro
 	q, result := scope.Query(), new(api.Result)
 	room := &collect.Room{Budget: q.Budget, Report: scope.Report(), CursorBytes: state.cursorBytes}
 	switch {
+	case q.Mode == api.ModeSymbols:
+		return nil, fault.New(fault.CursorDecode, "the cursor belongs to a list of symbols; give it to rr.symbols")
 	case q.Mode != api.ModeLines:
 		err = collect.Count(scope, room, result)
+	case q.Order == api.OrderRelevance:
+		err = collect.Relevance(scope, room, &state.ranking, result)
 	case q.Order == api.OrderTime:
 		state.timeline.Ahead = e.readAheads.take(req.Cursor)
 		err = collect.Timeline(scope, room, &state.timeline, result)
@@ -55,6 +59,9 @@ func (e *Engine) Search(ctx context.Context, req api.Request) (*api.Result, erro
 		}
 	}
 	result.NextLine, result.Report = nextLine(scope, result.Matches), scope.FinalReport()
+	if req.Definitions && req.Cursor == "" && result.HasMore && len(result.Matches) > 0 && !scope.TimedOut() {
+		return e.withDefinitions(scope, req, room, result)
+	}
 	return result, nil
 }
 
@@ -68,6 +75,9 @@ func (e *Engine) openPaged(ctx context.Context, req api.Request) (*searchState, 
 	}
 	if req.Pipe != nil && (req.Mode != api.ModeCount && req.Mode != api.ModeFiles || req.Cursor != "" || req.Timeout != 0) {
 		return nil, nil, fault.New(fault.Argument, "a pipe can be read only once, so it has no pages; stream its lines, or count them")
+	}
+	if state.ranking.InPart() {
+		state.request.Timeout = 0
 	}
 	q, err := pipeline.Compile(state.request, state.now)
 	if err != nil {

@@ -17,7 +17,9 @@ import (
 // old.gz 400 to 499, and a.txt and b.txt ten more each. stamps.json has the stamps that those two had.
 func TestStoredIndexOpens(t *testing.T) {
 	for _, format := range []string{"index-v1", "index-v2"} {
-		t.Run(format, func(t *testing.T) { checkStoredIndex(t, must.Get(filepath.Abs(filepath.Join("..", "..", "testdata", format)))) })
+		t.Run(format, func(t *testing.T) {
+			checkStoredIndex(t, must.Get(filepath.Abs(filepath.Join("..", "..", "testdata", format))))
+		})
 	}
 }
 

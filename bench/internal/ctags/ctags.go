@@ -37,7 +37,7 @@ type Result struct {
 	Theirs, Ours int
 	Missed       []Tag // theirs that we lack
 	Unconfirmed  []Tag // ours that ctags has under no kind
-	// RuledOut are ours in a file that a search by their name would not have parsed.
+	// RuledOut are ours that a search by their name would take for uses.
 	RuledOut []Tag
 }
 
@@ -133,20 +133,14 @@ func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", ""
 func (r *Result) compareFile(path string, text []byte, theirs map[Tag]bool) {
 	language := code.Detect(filepath.Base(path), func() []byte { return text })
 	ours := map[Tag]bool{}
-	if language != nil && len(text) <= code.MaxBytes {
+	if language != nil {
 		began := time.Now()
 		outline := language.Parse(text)
 		r.Parsing, r.Bytes = r.Parsing+time.Since(began), r.Bytes+int64(len(text))
-		passed := map[string]bool{}
-		for _, d := range outline.Declarations {
-			if language.MayDeclare(text, int(d.Name.Start), int(d.Name.End)) {
-				passed[string(outline.Bytes(d.Name))] = true
-			}
-		}
 		for _, d := range outline.Declarations {
 			tag := Tag{path, withoutSpaces(outline.Show(d.Name)), outline.Line(d.Name.Start)}
 			ours[tag] = true
-			if !passed[string(outline.Bytes(d.Name))] {
+			if code.IsIdentifier(tag.Name) && !language.MayDeclare(text, int(d.Name.Start), int(d.Name.End)) {
 				r.RuledOut = append(r.RuledOut, tag)
 			}
 			if d.Kind == code.Function || d.Kind == code.Method || d.Kind == code.Type {

@@ -79,6 +79,8 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 	switch note, hidden := r.hidesLines(t); {
 	case r.mode == modeFileList:
 		answer = r.listFiles
+	case r.findsSymbols:
+		answer = r.listSymbols
 	case hidden:
 		answer = func(ctx context.Context, request api.Request, _ speller) (*api.Report, error) {
 			return r.files.engine.Stream(ctx, request, func(api.Line) bool { return r.showBinaryMatch(t, note) })

@@ -1,6 +1,7 @@
 package grep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,6 +48,7 @@ type options struct {
 	fieldOptions
 	entryOptions
 	ripgrepOptions
+	symbolOptions
 }
 
 type casing uint8
@@ -97,6 +99,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	o.declareSelection(flags)
 	o.declareEntries(cmd)
+	o.declareSymbols(flags)
 	o.declareFiles(flags)
 	o.declareOutput(flags)
 	o.declareFields(flags)
@@ -214,7 +217,7 @@ func (o *options) check() error {
 	case o.maxCount > 0 && o.mode == modeSummary:
 		return errors.New("a summary covers every selected line; leave out --max-count, or narrow it with --since and --until")
 	}
-	return o.checkFields()
+	return cmp.Or(o.checkSymbols(), o.checkFields())
 }
 
 func (o *options) completeArgument(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

@@ -29,7 +29,7 @@ func (o *options) patternOptional() bool {
 // split divides the arguments into patterns and paths.
 func (o *options) split(args []string, stdin io.Reader) (patterns, paths []string, err error) {
 	switch {
-	case o.mode == modeFileList:
+	case o.mode == modeFileList || o.findsSymbols:
 		return []string{""}, args, nil
 	case o.patternsGiven():
 		patterns = o.patterns

@@ -23,6 +23,8 @@ type Sizer interface {
 	// ContextLine is what one line of context adds to a match.
 	ContextLine(line lines.Line) int
 	FileCount(f FileCount) int
+	// Symbol is the size of s without the lines of its body.
+	Symbol(s *Symbol, withBody bool) int
 	// Report is the size of a result that has no items, with room for one more short notice.
 	Report(r *Report, cursorBytes int) int
 }
@@ -48,4 +50,5 @@ type free struct{}
 func (free) Match(*Match) int           { return 0 }
 func (free) ContextLine(lines.Line) int { return 0 }
 func (free) FileCount(FileCount) int    { return 0 }
+func (free) Symbol(*Symbol, bool) int   { return 0 }
 func (free) Report(*Report, int) int    { return 0 }

@@ -13,6 +13,7 @@ type Extra struct {
 	FollowLinks bool `json:"follow_links,omitzero"`
 	// Archives searches inside the zip and tar files below a directory.
 	Archives bool `json:"archives,omitzero"`
+	CodeOptions
 
 	// Scope is where Terms, Also and Without must hold. It defaults to ScopeLine, and to ScopeEntry with Level or Where.
 	Scope Scope `json:"scope,omitempty"`

@@ -26,6 +26,8 @@ type Order string
 const (
 	OrderPath Order = "path" // by path, name by name, and then by line
 	OrderTime Order = "time" // by timestamp, across all files
+	// OrderRelevance puts declarations of what matched first, then whole words, then the rest.
+	OrderRelevance Order = "relevance"
 )
 
 // A Request says which lines to find, where, and how much of them to return.
@@ -76,6 +78,8 @@ type Request struct {
 	ContextBefore, ContextAfter int
 	// Records widens each match's context to the multi-line entry that it belongs to.
 	Records bool
+	// Definitions asks for Result.Definitions.
+	Definitions bool
 
 	// MaxMatches is the size of a page of matches or files; 0 means 30.
 	MaxMatches int

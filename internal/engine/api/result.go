@@ -14,6 +14,8 @@ type Result struct {
 	Files   []FileCount // not nil in ModeFiles
 	// Total is set in ModeCount. It counts this page alone, so after a timeout the pages add up.
 	Total *int64
+	// Definitions are where the query is declared, on a first page that has more.
+	Definitions []Symbol
 
 	// HasMore is true when a later item exists, or when the timeout came first.
 	HasMore bool
@@ -56,6 +58,8 @@ type Match struct {
 	// HasContext says that context was asked for. Before and After hold it, in the file's order.
 	HasContext    bool
 	Before, After []lines.Line
+	// In is the declaration around the match, with Enclosing. Block is the one that the context is to show.
+	In, Block *Symbol
 
 	// Entry is set in entry scope. Line is then the entry's first, and After begins with the others.
 	Entry *Entry

@@ -36,10 +36,16 @@ func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Matc
 	if e.query.ByEntry() {
 		return e.buildEntry(line.Start, line.Number)
 	}
-	m = api.Match{Path: e.file.Path(), HasContext: e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records}
+	m = api.Match{Path: e.file.Path(), HasContext: e.query.ContextBefore > 0 || e.query.ContextAfter > 0 || e.query.Records || e.query.Block}
 	m.Fields, err = e.fieldsOfLine(line)
+	if err == nil {
+		err = e.findEnclosing(&m, line, matchStart)
+	}
 	if err != nil {
 		return m, 0, err
+	}
+	if m.Block != nil {
+		return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.block(line, m.Block, room) })
 	}
 	return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.context(line, room) })
 }

@@ -41,6 +41,8 @@ type Needs struct {
 	// TimeWindow, if set, leaves out the files that have no times, and reports whether a line between
 	// two instants could be of use. It may become stricter during the search.
 	TimeWindow func(earliest, latest int64) bool
+	// Wants, if set, leaves out the files of a tree for which it is false.
+	Wants func(rel string) bool
 	// ChangedSince, if set, leaves out the files that are as that run saw them.
 	ChangedSince *PastRun
 }

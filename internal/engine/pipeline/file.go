@@ -31,6 +31,7 @@ type File struct {
 	log       fileLog
 	window    entryWindow
 	verdict   fileVerdict
+	source    sourceCode
 
 	merging     chunk.Chunk // the chunk that the collector is merging, if any
 	long        longLines

@@ -72,17 +72,19 @@ func (q *Query) plan(pattern *match.Pattern) *plan.Node {
 
 func (q *Query) check() error {
 	switch context := max(q.ContextBefore, q.ContextAfter); {
-	case q.Mode != api.ModeLines && q.Mode != api.ModeFiles && q.Mode != api.ModeCount:
+	case q.Mode != api.ModeLines && q.Mode != api.ModeFiles && q.Mode != api.ModeCount && q.Mode != api.ModeSymbols:
 		return fault.New(fault.Argument, "mode is %q; use lines, files or count", q.Mode)
-	case q.Order != api.OrderPath && q.Order != api.OrderTime:
-		return fault.New(fault.Argument, "order is %q; use path or time", q.Order)
+	case q.Order != api.OrderPath && q.Order != api.OrderTime && q.Order != api.OrderRelevance:
+		return fault.New(fault.Argument, "order is %q; use path, time or relevance", q.Order)
+	case q.Order == api.OrderRelevance && q.Reverse:
+		return fault.New(fault.Argument, "relevance puts the best match first; leave out reverse")
 	case context > limits.ContextLines:
 		return fault.New(fault.TooLarge, "%d lines of context are too many; ask for at most %d, and read the rest by line number",
 			context, limits.ContextLines)
 	case min(q.ContextBefore, q.ContextAfter, q.MaxMatches, q.MaxPerFile, q.MaxLineBytes, q.Budget.Bytes) < 0,
 		q.FromLine < 0, q.Timeout < 0:
 		return fault.New(fault.Range, "a count, size or timeout is negative; give 0 for its default")
-	case q.FromLine > 0 && (q.Reverse || q.Order == api.OrderTime || q.Mode != api.ModeLines):
+	case q.FromLine > 0 && (q.Reverse || q.Order != api.OrderPath || q.Mode != api.ModeLines):
 		return fault.New(fault.Argument, "FromLine goes with lines in their order only; page any other search with its cursor")
 	}
 	return nil

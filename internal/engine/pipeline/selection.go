@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/rapidread/rapidread/internal/content/chunk"
@@ -55,6 +56,10 @@ func selectFiles(t *treeScope) *selection {
 	if t.report.Stats.FilesSelected == 0 && t.report.Unselected > 0 {
 		t.report.Notify("No file was searched, since the globs select none.")
 	}
+	if wants := t.settings.needs.Wants; wants != nil {
+		s.candidates = slices.DeleteFunc(s.candidates, func(c candidate) bool { return !wants(s.rel(c)) })
+	}
+	t.selected = s
 	return s
 }
 

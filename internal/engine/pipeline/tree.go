@@ -27,6 +27,7 @@ type treeScope struct {
 	report   *reporter
 	files    *fileset.Set // nil if the time ran out before it was listed
 	legacy   legacyFile
+	selected *selection // of the last run
 
 	mu      sync.Mutex
 	openers []*fileset.Opener // the idle ones

@@ -30,7 +30,11 @@ func NewCompactPage(r *api.Result, budget api.Budget) *SearchPage {
 	var content []byte
 	for _, path := range paths {
 		content = append(append(content, heading(path)...), '\n')
+		var named *api.Symbol
 		for _, row := range mergeRows(byPath[path]) {
+			if in := row.in; in != nil && (named == nil || in.Line != named.Line) {
+				content, named = appendEnclosingRow(content, in), in
+			}
 			separator := len(content) + digits(row.Number)
 			content = append(AppendRow(content, row.Line), '\n')
 			content[separator] = row.separator
@@ -54,12 +58,13 @@ type compactRow struct {
 	separator byte
 	ends      *api.Match // if it is the last row of that match
 	fields    []api.Field
+	in        *api.Symbol // around the match on this row
 }
 
 // mergeRows returns the lines of one file's matches in the file's order.
 func mergeRows(matches []*api.Match) (rows []compactRow) {
 	for _, m := range matches {
-		rows = append(rows, compactRow{Line: m.Line, separator: ':', fields: m.Fields})
+		rows = append(rows, compactRow{Line: m.Line, separator: ':', fields: m.Fields, in: m.In})
 		if len(m.After) == 0 {
 			rows[len(rows)-1].ends = m
 		}
@@ -97,7 +102,7 @@ type compactSizer struct{ searchSizer }
 
 // Match counts the path each time, since it cannot know whether the page has that already.
 func (s *compactSizer) Match(m *api.Match) int {
-	size := JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line) + JSONLen(fieldsJSON(m.Fields))
+	size := declarationBytes(m) + JSONLen([]byte(heading(m.Path))) + len(`\n`) + s.ContextLine(m.Line) + JSONLen(fieldsJSON(m.Fields))
 	if m.Entry != nil && m.Entry.Lines > 1 {
 		size += entryBytes
 	}

@@ -12,12 +12,13 @@ import (
 
 // A SearchPage is an api.Result as JSON has it.
 type SearchPage struct {
-	Matches []Match     `json:"matches,omitzero"`
-	Content *string     `json:"content,omitempty"` // in place of Matches: see NewCompactPage
-	Files   []FileCount `json:"files,omitzero"`
-	Total   *int64      `json:"total,omitempty"`
-	HasMore bool        `json:"has_more"`
-	Cursor  string      `json:"cursor"`
+	Matches     []Match     `json:"matches,omitzero"`
+	Content     *string     `json:"content,omitempty"` // in place of Matches: see NewCompactPage
+	Files       []FileCount `json:"files,omitzero"`
+	Total       *int64      `json:"total,omitempty"`
+	Definitions []Symbol    `json:"definitions,omitempty"`
+	HasMore     bool        `json:"has_more"`
+	Cursor      string      `json:"cursor"`
 	Report
 }
 
@@ -33,6 +34,7 @@ type Match struct {
 	Time      string          `json:"time,omitempty"`
 	Level     string          `json:"level,omitempty"`
 	Fields    json.RawMessage `json:"fields,omitempty"`
+	In        Enclosing       `json:"in,omitzero"`
 }
 
 // A FileCount is an api.FileCount as JSON has it.
@@ -71,6 +73,9 @@ type Stats struct {
 func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	page := &SearchPage{Total: r.Total, HasMore: r.HasMore, Cursor: r.Cursor, Report: NewReport(&r.Report)}
 	size := 0 // an upper bound
+	if r.Definitions != nil {
+		page.Definitions, size = newSymbols(r.Definitions), budget.Bytes
+	}
 	if r.Matches != nil {
 		page.Matches = make([]Match, len(r.Matches))
 	}
@@ -78,6 +83,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	for i := range r.Matches {
 		page.Matches[i], rows = newMatch(&r.Matches[i], rows[:0])
 		size += matchBytes + excerptBytes + entryBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows)) + len(page.Matches[i].Fields)
+		size += declarationBytes(&r.Matches[i])
 	}
 	if r.Files != nil {
 		page.Files = make([]FileCount, len(r.Files))
@@ -99,7 +105,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 
 // newMatch builds the match's rows in scratch, which it returns.
 func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
-	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start, Fields: fieldsJSON(m.Fields)}
+	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start, Fields: fieldsJSON(m.Fields), In: newEnclosing(m.In)}
 	for _, line := range m.Before {
 		scratch = append(AppendRow(scratch, line), '\n')
 	}
@@ -130,8 +136,9 @@ func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
 	return out, scratch
 }
 
-// appendCutMarker appends a row that says how much of an entry a limit has cut off, if it has.
+// appendCutMarker appends a row that says how much of an entry or a declaration a limit has cut off, if it has.
 func appendCutMarker(dst []byte, m *api.Match) []byte {
+	dst = append(dst, cutDeclaration(m.Block, m.Line.Number-int64(len(m.Before)), m.Line.Number+int64(len(m.After)))...)
 	if m.Entry == nil || m.Entry.Shown == m.Entry.Lines {
 		return dst
 	}
@@ -174,7 +181,7 @@ type searchSizer struct{ row []byte }
 
 func (s *searchSizer) Match(m *api.Match) int {
 	row := s.ContextLine(m.Line)
-	size := matchBytes + JSONLen([]byte(m.Path)) + row
+	size := declarationBytes(m) + matchBytes + JSONLen([]byte(m.Path)) + row
 	if m.HasContext {
 		size += excerptBytes + row
 	}

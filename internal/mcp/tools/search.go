@@ -15,12 +15,14 @@ var searchTool = declare("rr.search",
 type searchArgs struct {
 	filterArgs
 	Mode          string   `arg:"mode" default:"lines" enum:"lines|files|count"`
-	Order         string   `arg:"order" default:"path" enum:"path|time" doc:"time merges all logs into one timeline"`
+	Order         string   `arg:"order" default:"path" enum:"path|time|relevance" doc:"time merges logs; relevance puts definitions first"`
 	Reverse       bool     `arg:"reverse" doc:"Newest first"`
 	ContextBefore int      `arg:"context_before"`
 	ContextAfter  int      `arg:"context_after"`
 	Records       bool     `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
 	Fields        []string `arg:"fields" doc:"Values to return with each match"`
+	Enclosing     bool     `arg:"enclosing" doc:"Name each match's function or type"`
+	Block         bool     `arg:"block" doc:"Return all of it"`
 	Format        string   `arg:"format" default:"json" enum:"json|compact" doc:"compact is grep-like text, in fewer tokens"`
 	MaxMatches    int      `arg:"max_matches" default:"30" max:"1000"`
 	Cursor        string   `arg:"cursor"`
@@ -57,7 +59,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	}
 	r.Mode, r.Order, r.Reverse, r.Cursor = api.Mode(a.Mode), api.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
-	r.Fields = a.Fields
+	r.Fields, r.Enclosing, r.Block, r.Definitions = a.Fields, a.Enclosing, a.Block, true
 	budget, newPage := render.SearchBudget, render.NewSearchPage
 	if a.Format == "compact" {
 		budget, newPage = render.CompactBudget, render.NewCompactPage

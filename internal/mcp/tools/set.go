@@ -27,7 +27,7 @@ Search first and read second: never page through a large file to find something.
 - How many, how slow, by what, since when: rr.stats, on the fields that rr.summarize lists. Then rr.search with where.
 - Known lines or times: rr.read_lines. The end of a log: rr.read_tail. Lines as they arrive: rr.follow.
 - The rest of a clipped line, or binary data: rr.read_bytes. A whole file in order: rr.make_cursor, then rr.read_next.
-- Files by name or glob, or an overview of a tree: rr.files.
+- Files by name or glob, or an overview of a tree: rr.files. A definition, or the outline of a source file: rr.symbols.
 - A small file or a directory listing: read.
 If has_more is true or complete is false, you have not seen everything: continue with cursor or next_from_line. Heed notice and skipped.`
 
@@ -127,7 +127,7 @@ func declare[A, R any](name, description string, handle func(*call, *A) (R, erro
 
 var all = []Tool{
 	statTool, readBytesTool, makeCursorTool, readNextTool, readLinesTool, readTailTool, followTool,
-	searchThenPageTool, searchTool, filesTool, summarizeTool, statsTool, readTool, indexTool,
+	searchThenPageTool, searchTool, filesTool, symbolsTool, summarizeTool, statsTool, readTool, indexTool,
 }
 
 // List returns every tool.
