@@ -135,7 +135,7 @@ func TestRankedPagesLoseNothing(t *testing.T) {
 		"get":   func(s search.Symbol) bool { return s.Name == "get" },
 		"*get*": func(s search.Symbol) bool { return strings.Contains(s.Name, "get") },
 		"T.*":   func(s search.Symbol) bool { return s.Parent == "T" },
-		"U.put": func(s search.Symbol) bool { return s.Parent == "U" && s.Name == "put" },
+		"U.*t":  func(s search.Symbol) bool { return s.Parent == "U" && strings.HasSuffix(s.Name, "t") },
 	}
 	same := func(what string, got, want []string, inOrder bool) {
 		if !inOrder {

@@ -84,6 +84,7 @@ async function callEveryTool(client, cwd) {
   assert.deepEqual([paged.matches.map((m) => m.match_line), paged.has_more], [[1, 2], true]);
   const found = await call("rr.search", { query: "Pay.java", records: true });
   assert.equal(found.matches[0].excerpt, `2|${log[1]}\n3|${log[2]}`);
+  assert.equal((await call("rr.symbols", { path: "notes.md" })).complete, true);
   assert.deepEqual((await call("rr.files", { query: "notes" })).paths, ["notes.md"]);
   assert.equal((await call("rr.summarize", { path })).patterns[0].count, 2);
   assert.deepEqual((await call("rr.stats", { path })).columns, ["count"]);
@@ -107,7 +108,7 @@ async function callEveryTool(client, cwd) {
   assert.equal((await call("rr.follow", { cursor, wait_ms: 30_000 }, { onprogress })).content, "5|new");
 
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 14);
+  assert.equal(tools.length, 15);
   for (const tool of tools) {
     assert.ok(called.has(tool.name), `${tool.name} was not called`);
     assert.equal(tool.annotations.readOnlyHint, true);

@@ -2,12 +2,11 @@
 package ctags
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +17,9 @@ import (
 
 	"github.com/rapidread/rapidread/internal/code"
 )
+
+// ErrMissing is the failure where ctags is not installed.
+var ErrMissing = errors.New("ctags is not on PATH; install universal-ctags")
 
 // Options say what to compare.
 type Options struct {
@@ -68,6 +70,17 @@ func Compare(ctx context.Context, opt Options) (*Result, error) {
 	return r, ctx.Err()
 }
 
+// Functions returns the functions that ctags finds defined in some files of a directory.
+func Functions(ctx context.Context, dir string, files []string) (functions []Tag, _ error) {
+	output, err := runCtags(ctx, Options{Dir: dir}, files)
+	for tag, kind := range eachTag(output) {
+		if kind == "function" || kind == "func" {
+			functions = append(functions, tag)
+		}
+	}
+	return functions, err
+}
+
 func listFiles(opt Options) (files []string, err error) {
 	seen := 0
 	err = fs.WalkDir(os.DirFS(opt.Dir), ".", func(path string, d fs.DirEntry, err error) error {
@@ -94,7 +107,7 @@ func runCtags(ctx context.Context, opt Options, files []string) ([]byte, error) 
 	cmd.Dir, cmd.Stdin = opt.Dir, strings.NewReader(strings.Join(files, "\n"))
 	output, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("ctags is not on PATH; install universal-ctags")
+		return nil, ErrMissing
 	}
 	if err == nil && opt.TagsFile != "" {
 		err = os.WriteFile(opt.TagsFile, output, 0o644)
@@ -109,13 +122,7 @@ var comparedKinds = strings.Fields("function func generator method methodSpec si
 // parseTags returns the tags of each file, and whether each is of a kind that is compared.
 func parseTags(output []byte) map[string]map[Tag]bool {
 	tags := map[string]map[Tag]bool{}
-	for lines := bufio.NewScanner(bytes.NewReader(output)); lines.Scan(); {
-		fields := strings.Split(lines.Text(), "\t")
-		if len(fields) < 4 {
-			continue
-		}
-		line, _ := strconv.ParseInt(strings.TrimSuffix(fields[2], `;"`), 10, 64)
-		tag, kind := Tag{fields[1], withoutSpaces(fields[0]), line}, fields[3]
+	for tag, kind := range eachTag(output) {
 		if tags[tag.Path] == nil {
 			tags[tag.Path] = map[Tag]bool{}
 		}
@@ -125,6 +132,22 @@ func parseTags(output []byte) map[string]map[Tag]bool {
 		tags[tag.Path][tag] = tags[tag.Path][tag] || compared
 	}
 	return tags
+}
+
+// eachTag yields the tags in the output of ctags, each with its kind.
+func eachTag(output []byte) iter.Seq2[Tag, string] {
+	return func(yield func(Tag, string) bool) {
+		for row := range strings.SplitSeq(string(output), "\n") {
+			fields := strings.Split(strings.TrimSpace(row), "\t")
+			if len(fields) < 4 {
+				continue
+			}
+			line, _ := strconv.ParseInt(strings.TrimSuffix(fields[2], `;"`), 10, 64)
+			if !yield(Tag{fields[1], withoutSpaces(fields[0]), line}, fields[3]) {
+				return
+			}
+		}
+	}
 }
 
 // withoutSpaces makes "operator ==" and "operator==" one name.

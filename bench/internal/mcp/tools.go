@@ -6,6 +6,7 @@ import "encoding/json"
 type Args struct {
 	Path          string `json:"path,omitempty"`
 	Query         string `json:"query,omitempty"`
+	Name          string `json:"name,omitempty"`
 	Regex         bool   `json:"regex,omitempty"`
 	CaseSensitive bool   `json:"case_sensitive,omitempty"`
 	Mode          string `json:"mode,omitempty"`
@@ -39,6 +40,7 @@ type Result struct {
 
 	OK         bool      `json:"ok"`
 	Matches    []Match   `json:"matches"`
+	Symbols    []Match   `json:"symbols"`
 	Total      int64     `json:"total"`
 	HasMore    bool      `json:"has_more"`
 	Cursor     string    `json:"cursor"`

@@ -27,6 +27,11 @@ var treeRows = []entry[*treeLab]{
 	{"tree-search", "Identifier, all hits", (*treeLab).identifierRace},
 	{"tree-varied", "Varied literals and regexps, all hits", (*treeLab).variedRace},
 	{"tree-files", "Files by name", (*treeLab).filesRace},
+	{"tree-symbol", "Definition of a random function", (*treeLab).definitionRace},
+	kernelDefinitionRow("kmalloc", "include/linux/slab.h"),
+	kernelDefinitionRow("schedule", "kernel/sched/core.c"),
+	kernelDefinitionRow("task_struct", "include/linux/sched.h"),
+	{"tree-page", "First page of a common word", (*treeLab).commonWordRace},
 	{"tree-edit", "Search straight after an edit", (*treeLab).editRace},
 }
 

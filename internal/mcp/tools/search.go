@@ -76,7 +76,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
 	rows := 1 + len(r.Fields) + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
-	if r.Records || r.Scope == api.ScopeEntry || r.Level != "" {
+	if r.Records || r.Block || r.Scope == api.ScopeEntry || r.Level != "" {
 		rows += recordLines
 	}
 	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
@@ -85,7 +85,7 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	page, err := c.engine.Search(c.ctx, r)
 	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
 	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
-		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 && (m.Entry == nil || m.Entry.Lines == 1) {
+		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 && m.Block == nil && (m.Entry == nil || m.Entry.Lines == 1) {
 			m.HasContext = false
 		}
 	}

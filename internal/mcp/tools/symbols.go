@@ -10,10 +10,10 @@ var symbolsTool = declare("rr.symbols",
 	(*call).symbols)
 
 type symbolsArgs struct {
-	Name string `arg:"name" doc:"Exact, or Type.method; * is a wildcard"`
-	Kind string `arg:"kind" enum:"function|method|type|constant|variable|macro|heading"`
-	Body bool   `arg:"body" doc:"Add its lines"`
-	fileArgs
+	Name       string `arg:"name" doc:"Exact, or Type.method; * is a wildcard"`
+	Kind       string `arg:"kind" enum:"function|method|type|constant|variable|macro|heading"`
+	Body       bool   `arg:"body" doc:"Add its lines"`
+	fileArgs   `doc:"-"`
 	MaxSymbols int    `arg:"max_symbols" default:"50" max:"1000"`
 	Cursor     string `arg:"cursor"`
 	timeoutArg

@@ -38,6 +38,7 @@ func TestEveryToolFitsEachKnownClient(t *testing.T) {
 			writeFile(dir, "followed.log", nil)
 			followed := w.result("rr.follow", `{"path":"followed.log"}`).Get("cursor").Raw
 			writeFile(dir, "followed.log", log)
+			writeFile(dir, "many.go", []byte(strings.Repeat("func f() {}\n", 1000)))
 			called := map[string]bool{}
 			for _, c := range []struct {
 				tool, arguments string
@@ -54,6 +55,7 @@ func TestEveryToolFitsEachKnownClient(t *testing.T) {
 				{"rr.search_then_page", `{"path":"app.log","query":"failed"}`, "has_more"},
 				{"rr.search", `{"path":"app.log","query":"failed"}`, "cursor"},
 				{"rr.files", `{"max_files":10000}`, "cursor"},
+				{"rr.symbols", `{"path":"many.go","max_symbols":1000,"body":true}`, "cursor"},
 				{"rr.summarize", `{"path":"app.log"}`, "patterns.0"},
 				{"rr.stats", `{"path":"app.log","group_by":["@message","@time"],"top":1000}`, "rows.0"},
 				{"read", `{"path":"app.log"}`, "notice"},

@@ -80,7 +80,7 @@ func TestEveryHandshakeVersion(t *testing.T) {
 func TestToolListIsSmallPlainAndReadOnly(t *testing.T) {
 	list := startStdio(t, realServer(t, t.TempDir())).ask(listLine)
 	t.Log(len(list.Raw), "bytes")
-	if len(list.Raw) >= 16000 || list.Get("result.tools.#").Int() != 14 {
+	if len(list.Raw) >= 16000 || list.Get("result.tools.#").Int() != 15 {
 		t.Errorf("%d tools in %d bytes", list.Get("result.tools.#").Int(), len(list.Raw))
 	}
 	for _, banned := range []string{`"oneOf"`, `"anyOf"`, `"allOf"`, `"$ref"`, `"type":[`} {

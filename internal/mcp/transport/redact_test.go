@@ -73,6 +73,7 @@ func TestNoToolShowsASecret(t *testing.T) {
 		{"rr.search_then_page", `{"path":"app.log","query":"login 39"}`},
 		{"rr.search", `{"query":"password"}`},
 		{"rr.search", `{"query":"const"}`},
+		{"rr.symbols", `{"body":true}`},
 		{"rr.search", `{"query":"login","order":"time","reverse":true,"records":true}`},
 		{"rr.summarize", `{"path":"app.log","field":"password"}`},
 		{"rr.stats", `{"path":"app.log","group_by":["password"],"metrics":["max(password)"]}`},
