@@ -10,8 +10,8 @@ var filesTool = declare("rr.files",
 	(*call).listFiles)
 
 type filesArgs struct {
-	Query string `arg:"query" doc:"Words that each occur in the path, in any case"`
-	fileArgs
+	Query    string `arg:"query" doc:"Words that each occur in the path, in any case"`
+	fileArgs `doc:"-"`
 	Order    string `arg:"order" enum:"path|relevance|modified|size"`
 	Depth    int    `arg:"depth" doc:"1 is the direct children; deeper files are summed by directory"`
 	MaxFiles int    `arg:"max_files" default:"100" max:"10000"`

@@ -9,7 +9,7 @@ import (
 )
 
 type encodingArg struct {
-	Encoding string `arg:"encoding" doc:"Overrides the guess"`
+	Encoding string `arg:"encoding"`
 }
 
 // lineArgs belong to every tool that returns lines.

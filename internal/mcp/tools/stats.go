@@ -19,7 +19,7 @@ type statsArgs struct {
 	Sort       string   `arg:"sort" doc:"A column; +column rises"`
 	Top        int      `arg:"top" default:"20"`
 	baselineArgs
-	encodingArg `doc:"-"`
+	encodingArg
 }
 
 type statsResult struct {
