@@ -28,7 +28,6 @@ type Args struct {
 	Where    []string `json:"where,omitempty"`
 	GroupBy  []string `json:"group_by,omitempty"`
 	Metrics  []string `json:"metrics,omitempty"`
-	Level    string   `json:"level,omitempty"`
 	Contrast bool     `json:"contrast,omitempty"`
 	Top      int      `json:"top,omitempty"`
 }
