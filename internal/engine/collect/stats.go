@@ -22,7 +22,7 @@ func Aggregate(scope *pipeline.Scope, plan *aggregate.Plan, table *aggregate.Tab
 	return pipeline.Run(scope, aggregator{plan, table, side, lead})
 }
 
-func (aggregator) Needs() pipeline.Needs { return pipeline.Needs{Entries: true} }
+func (aggregator) Needs() pipeline.Needs { return pipeline.Needs{Entries: true, CountOnly: true} }
 
 func (a aggregator) ScanChunk(ctx context.Context, c *pipeline.Chunk) (batch *aggregate.Batch) {
 	for e, fields := range c.EntryFields(ctx) {

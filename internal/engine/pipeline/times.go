@@ -72,7 +72,7 @@ func (f *File) inPeriod(s logs.Stamp, timed bool) bool {
 // countsPeriod reports whether the search asks only how many lines lie between two times.
 func (f *File) countsPeriod() bool {
 	q := f.settings.query
-	return f.settings.needs.CountOnly && q.MaxPerFile == 0 && f.log.timed && q.period.Bounded() &&
+	return f.settings.needs.CountOnly && !f.settings.needs.Entries && q.MaxPerFile == 0 && f.log.timed && q.period.Bounded() &&
 		!q.hasTerms() && !q.filtersEntries() && !q.ByEntry() && f.log.file.SpanID() != 0
 }
 

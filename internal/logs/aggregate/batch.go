@@ -60,7 +60,7 @@ func (p *Plan) NewBatch() *Batch {
 func (b *Batch) Add(values []field.Value, at int64, timed bool) {
 	p := b.plan
 	b.tally.Entries++
-	for i := range p.Fields {
+	for i := range values[:len(p.Fields)] {
 		if !values[i].Present() {
 			b.tally.Absent[i]++
 		}
@@ -74,10 +74,13 @@ func (b *Batch) Add(values []field.Value, at int64, timed bool) {
 	}
 	keys := b.keys
 	for i := range p.GroupBy {
-		if v := &values[i]; v.Present() {
-			keys = appendValue(keys, v.Text(&b.scratch))
-		} else {
+		switch v := &values[i]; {
+		case !v.Present():
 			keys = appendNull(keys)
+		case v.Kind != field.Escaped && fitsShort(keys, v.Raw):
+			keys = appendShort(keys, v.Raw)
+		default:
+			keys = appendValue(keys, v.Text(&b.scratch))
 		}
 	}
 	if p.Every > 0 {
@@ -96,11 +99,15 @@ func (b *Batch) addSamples(values []field.Value) (inputs uint32) {
 		if !v.Present() {
 			continue
 		}
-		if !in.numeric {
-			b.samples = append(b.samples, field.Number{Digits: xxh3.Hash(v.Text(&b.scratch))})
-		} else if n, ok := v.Number(); ok {
-			b.samples = append(b.samples, n)
-		} else {
+		text := v.Raw
+		if v.Kind == field.Escaped {
+			text = v.Text(&b.scratch)
+		}
+		b.samples = append(b.samples, field.Number{})
+		if sample := &b.samples[len(b.samples)-1]; !in.numeric {
+			sample.Digits = xxh3.Hash(text)
+		} else if !sample.Parse(text) {
+			b.samples = b.samples[:len(b.samples)-1]
 			b.tally.NotNumeric[in.field]++
 			continue
 		}

@@ -38,6 +38,22 @@ func appendText(key, text []byte) []byte {
 	return append(binary.LittleEndian.AppendUint16(key, uint16(len(text)+1)), text...)
 }
 
+// shortBytes are copied in one go, wanted or not, which saves the call that a copy of any length is.
+const shortBytes = 32
+
+func fitsShort(key, text []byte) bool {
+	return len(text) <= shortBytes && cap(text) >= shortBytes && cap(key)-len(key) >= 2+shortBytes
+}
+
+// appendShort is appendText for a text that fitsShort.
+func appendShort(key, text []byte) []byte {
+	room := (*[2 + shortBytes]byte)(key[len(key):cap(key)])
+	binary.LittleEndian.PutUint16(room[:], uint16(len(text)+1))
+	copied := [shortBytes]byte(text[:shortBytes])
+	*(*[shortBytes]byte)(room[2:]) = copied
+	return key[:len(key)+2+len(text)]
+}
+
 // appendValues is the reverse of readValues.
 func appendValues(key []byte, values []field.Value) []byte {
 	for _, v := range values {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/DataDog/sketches-go/ddsketch"
 	"github.com/DataDog/sketches-go/ddsketch/mapping"
 	"github.com/DataDog/sketches-go/ddsketch/store"
 
@@ -21,6 +20,8 @@ const (
 
 	// sketchError leaves room within 1% for rounding to a whole number, which can double it.
 	sketchError = 0.0045
+	// smallest is the least size that a sketch tells from 0.
+	smallest = 1e-300
 )
 
 var sketchMapping, _ = mapping.NewCubicallyInterpolatedMapping(sketchError)
@@ -31,10 +32,13 @@ type percentile struct {
 	sketch *valueSketch // replaces values
 }
 
-// A valueSketch is a DDSketch, with what is needed to state its answers plainly.
+// A valueSketch is a DDSketch: a count for each of some ranges that widen by a fixed ratio. It uses
+// the library's mapping and stores directly, since its own type ranks differently and costs five
+// calls through interfaces for each value.
 type valueSketch struct {
-	bins            *ddsketch.DDSketch
-	least, greatest float64
+	positive, negative *store.DenseStore
+	count              uint64 // with the zeros
+	least, greatest    float64
 	// nearest is the least size of a value other than 0.
 	nearest   float64
 	fractions bool
@@ -43,6 +47,10 @@ type valueSketch struct {
 func (p *percentile) update(n *field.Number) (grown int) {
 	if p.sketch != nil {
 		return p.sketch.add(n.Float)
+	}
+	if len(p.values) < min(cap(p.values), ExactValues) {
+		p.values = append(p.values, n.Float)
+		return 0
 	}
 	before := p.shrink(false)
 	p.values = append(p.values, n.Float)
@@ -61,8 +69,7 @@ func (p *percentile) shrink(sketch bool) int {
 
 func (p *percentile) toSketch() {
 	if p.sketch == nil {
-		bins := ddsketch.NewDDSketch(sketchMapping, store.NewDenseStore(), store.NewDenseStore())
-		p.sketch = &valueSketch{bins: bins, least: math.Inf(1), greatest: math.Inf(-1), nearest: math.Inf(1)}
+		p.sketch = &valueSketch{positive: store.NewDenseStore(), negative: store.NewDenseStore(), least: math.Inf(1), greatest: math.Inf(-1), nearest: math.Inf(1)}
 	}
 	for _, x := range p.values {
 		p.sketch.add(x)
@@ -77,7 +84,9 @@ func (p *percentile) merge(other *percentile) {
 	if o := other.sketch; o != nil {
 		p.toSketch()
 		s := p.sketch
-		_ = s.bins.MergeWith(o.bins) // fails only if the mappings differ
+		s.positive.MergeWith(o.positive)
+		s.negative.MergeWith(o.negative)
+		s.count += o.count
 		s.least, s.greatest, s.nearest = min(s.least, o.least), max(s.greatest, o.greatest), min(s.nearest, o.nearest)
 		s.fractions = s.fractions || o.fractions
 	}
@@ -85,7 +94,7 @@ func (p *percentile) merge(other *percentile) {
 
 func (p *percentile) finish(m *Metric) Figure {
 	if p.sketch != nil {
-		figure := Float(p.sketch.at(nearestRank(m.Percent, uint64(p.sketch.bins.GetCount()))))
+		figure := Float(p.sketch.at(nearestRank(m.Percent, p.sketch.count)))
 		figure.Approximate = true
 		return figure
 	}
@@ -107,17 +116,20 @@ func nearestRank(percent field.Number, n uint64) uint64 {
 }
 
 func (s *valueSketch) add(x float64) (grown int) {
-	if size := math.Abs(x); x < s.least || x > s.greatest || size < s.nearest && size != 0 {
+	if size := math.Abs(x); x < s.least || x > s.greatest || size < s.nearest && size >= smallest {
 		grown = -s.size()
 		s.least, s.greatest = min(s.least, x), max(s.greatest, x)
-		if size != 0 {
+		if size >= smallest {
 			s.nearest = min(s.nearest, size)
 		}
 		grown += s.size()
 	}
 	s.fractions = s.fractions || x != math.Trunc(x)
-	if s.bins.Add(x) != nil { // it is within a hair of the largest float
-		_ = s.bins.Add(math.Copysign(sketchMapping.MaxIndexableValue(), x))
+	s.count++
+	if x >= smallest {
+		s.positive.AddWithCount(sketchMapping.Index(x), 1)
+	} else if x <= -smallest {
+		s.negative.AddWithCount(sketchMapping.Index(-x), 1)
 	}
 	return grown
 }
@@ -136,17 +148,17 @@ func (s *valueSketch) size() int {
 
 // at returns about the value of that rank, without the digits that a sketch cannot know.
 func (s *valueSketch) at(rank uint64) float64 {
-	negative, zero := s.bins.GetNegativeValueStore(), s.bins.GetZeroCount()
+	negative, notPositive := s.negative, float64(s.count)-s.positive.TotalCount()
 	x := 0.0
 	switch below := float64(rank - 1); {
 	case rank == 1:
 		return s.least
-	case float64(rank) == s.bins.GetCount():
+	case rank == s.count:
 		return s.greatest
 	case below < negative.TotalCount():
 		x = -sketchMapping.Value(negative.KeyAtRank(negative.TotalCount() - 1 - below))
-	case below >= negative.TotalCount()+zero:
-		x = sketchMapping.Value(s.bins.GetPositiveValueStore().KeyAtRank(below - negative.TotalCount() - zero))
+	case below >= notPositive:
+		x = sketchMapping.Value(s.positive.KeyAtRank(below - notPositive))
 	}
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
 	if !s.fractions {

@@ -40,6 +40,9 @@ func (r *Reader) parse(row *row) {
 		row.kind = objectRow
 	case line[0] == '#' && isDirective(line, r.file.w3c):
 		row.kind = commentRow
+	case standsAlone(line):
+		row.done |= linked
+		row.parent = none
 	case r.file.untimed && !r.file.labelled:
 	default:
 		r.unwrap(row)

@@ -122,6 +122,10 @@ func (r *Reader) Next() *Entry {
 			return nil
 		}
 		r.nextRow++
+		if row.done == 0 && row.next > r.notBefore && r.isUsual(i, row) {
+			r.notBefore = row.next
+			return r.entry.setRows(i, row)
+		}
 		if row.next <= r.notBefore || r.linked(i).continues || row.kind == commentRow || r.err != nil {
 			continue
 		}

@@ -35,6 +35,7 @@ func TestLine(t *testing.T) {
 		{`{"x\"a":1,"l":[{"a":2}]} {"a":3}`, JSONLine, map[string]string{"a": absent, "l.a": absent, "l": `[{"a":2}]`}},
 		{`{"a":1,"m":"cut b=2`, MalformedLine, map[string]string{"a": absent, "b": "2"}},
 		{`{"a":[1}]`, MalformedLine, map[string]string{"a": absent}},
+		{`{"b":` + strings.Repeat(`[{"b":`, 50) + "1" + strings.Repeat("}]", 50) + `,"a":2}`, JSONLine, map[string]string{"a": "2"}},
 		{logfmt, TextLine, map[string]string{"msg": "request done", "took": "12.5", "id": absent}},
 		{`msg="got status=500 \"x\"" url=/a?b=1&c=2 e= l=a,b l=z`, TextLine, map[string]string{"status": absent, "url": "/a?b=1&c=2", "c": absent, "e": "", "l": "a,b"}},
 		{`INFO done (took=5ms, user='a b') [id=7] x=1;y=f(2) --flag=on GET /p?q=1&r=2`, TextLine,

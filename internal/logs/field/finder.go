@@ -40,7 +40,8 @@ type Finder struct {
 
 // NewFinder returns a Finder for the names, which mind case.
 func NewFinder(names ...string) *Finder {
-	f := &Finder{Values: make([]Value, len(names)), names: names, paths: newPathTable(names)}
+	f := &Finder{Values: make([]Value, len(names)), names: names}
+	f.paths.compile(names)
 	for i, name := range names {
 		f.repeats = f.repeats || slices.Contains(names[:i], name)
 		column := slices.Index(AccessNames[:], name)

@@ -73,11 +73,15 @@ var endsLiteral = [256]bool{
 	' ': true, '\t': true, '\r': true, '\n': true,
 }
 
-func parseLiteral(b []byte, start int) (v Value, end int) {
-	end = start
-	for end < len(b) && !endsLiteral[b[end]] {
-		end++
+func literalEnd(b []byte, at int) int {
+	for at < len(b) && !endsLiteral[b[at]] {
+		at++
 	}
+	return at
+}
+
+func parseLiteral(b []byte, start int) (v Value, end int) {
+	end = literalEnd(b, start)
 	if raw := b[start:end]; len(raw) > 0 && string(raw) != "null" {
 		return Value{raw, Literal}, end
 	}
@@ -244,7 +248,10 @@ func Balanced(line []byte) bool {
 	return open.depth == 0 && !marks.InString()
 }
 
-// brackets is a stack of open brackets. Below the first 64 it keeps only their number.
+// checkedDepth is how many brackets deep a closing one has to be of the right kind. Deeper ones are only counted.
+const checkedDepth = 64
+
+// brackets is a stack of open brackets.
 type brackets struct {
 	braces uint64 // a bit for each, set for a brace
 	depth  int
@@ -254,21 +261,21 @@ type brackets struct {
 func braceBit(c byte) uint64 { return uint64(c >> 5 & 1) }
 
 func (s brackets) push(c byte) brackets {
-	if s.depth < 64 {
+	if s.depth < checkedDepth {
 		s.braces = s.braces<<1 | braceBit(c)
 	}
 	return brackets{s.braces, s.depth + 1}
 }
 
 func (s brackets) pop() brackets {
-	if s.depth <= 64 {
+	if s.depth <= checkedDepth {
 		s.braces >>= 1
 	}
 	return brackets{s.braces, s.depth - 1}
 }
 
 func (s brackets) closedBy(c byte) bool {
-	return s.depth > 0 && (s.braces&1 == braceBit(c) || s.depth > 64)
+	return s.depth > 0 && (s.braces&1 == braceBit(c) || s.depth > checkedDepth)
 }
 
 // embeddedObject returns the JSON object that follows the header of a plain line, as in

@@ -74,29 +74,31 @@ func (v Value) Number() (Number, bool) {
 
 // ParseNumber reads a decimal number, a duration (1.5s, 1m30s) as milliseconds, or a size (3KiB,
 // 2 MB) as bytes. The whole text must be one.
-func ParseNumber(text []byte) (Number, bool) {
+func ParseNumber(text []byte) (n Number, ok bool) {
+	ok = n.Parse(text)
+	return n, ok
+}
+
+// Parse is ParseNumber in place.
+func (n *Number) Parse(text []byte) (ok bool) {
 	// Nearly all values are a few digits with at most a point.
-	if 0 < len(text) && len(text) <= 15 {
-		var digits uint64
-		point, i := -1, 0
-		for ; i < len(text); i++ {
-			if c := text[i]; isDigit(c) {
-				digits = digits*10 + uint64(c-'0')
-			} else if c == '.' && point < 0 && i > 0 {
-				point = i
-			} else {
-				break
-			}
-		}
-		if i == len(text) {
-			if point < 0 {
-				return Number{Float: float64(int64(digits)), Digits: digits, Exact: true}, true
-			}
-			scale := len(text) - 1 - point
-			return Number{float64(int64(digits)) / float64(int64(PowersOfTen[scale])), digits, uint8(scale), false, true}, true
+	digits, scale, plain := int64(0), -1, 0 < len(text) && len(text) <= 15 && isDigit(text[0])
+	for i := 0; plain && i < len(text); i++ {
+		if c := text[i]; isDigit(c) {
+			digits = digits*10 + int64(c-'0')
+		} else {
+			plain, scale = c == '.' && scale < 0, len(text)-1-i
 		}
 	}
-	return parseQuantity(text)
+	if !plain {
+		*n, ok = parseQuantity(text)
+		return ok
+	}
+	n.Float, n.Digits, n.Scale, n.Negative, n.Exact = float64(digits), uint64(digits), uint8(max(scale, 0)), false, true
+	if scale > 0 {
+		n.Float /= float64(int64(PowersOfTen[scale]))
+	}
+	return true
 }
 
 func parseQuantity(text []byte) (Number, bool) {

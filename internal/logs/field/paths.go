@@ -9,78 +9,94 @@ import (
 )
 
 // Finding a few paths in a JSON line takes one walk over its brackets and colons, which a vector
-// kernel lists, leaving out most colons of other keys.
-// Only objects on the way to a wanted path are entered; in others the walk just counts brackets.
+// kernel lists, leaving out most colons of other keys. Only objects on the way to a wanted path
+// are entered; in others the walk just matches brackets.
 //
 // The walk settles no contests. If a path is reached twice (a duplicate key, or "a.b" beside
 // "a":{"b"}) or a key has an escape, the line goes to Lookup, which is slow and defines the rules.
 
-// maxPathNodes is the number of bits in a set of nodes.
-const maxPathNodes = 64
+// A node is a wanted name, or the part of one before a dot.
+type node = uint8
 
-// A pathNode is a wanted name, or the part of one before a dot. Node 0 is the line's object.
-type pathNode struct {
-	path  string
-	edges []pathEdge
-}
+const (
+	noNode   node = 0 // an object that holds nothing wanted
+	rootNode node = 1 // the line's object
+	maxNodes      = 64
+
+	// inArray stands in the walk's stack for an array, in place of an object's node.
+	inArray node = maxNodes
+)
 
 // A pathEdge leads from an object to a node, by one key.
 type pathEdge struct {
 	key suffix // with its quotes
-	to  uint8
+	to  node
 	// inner says that some name goes on past that node.
 	inner bool
 }
 
 type pathTable struct {
-	nodes  []pathNode
-	ofName []uint8
+	edges  [maxNodes][]pathEdge // from each node
+	ofName []node
 	keys   []string // of all edges
 	// lookupOnly says that the names are too many or too odd for the walk.
 	lookupOnly bool
 
-	// For each node that a walk has reached: where its value starts, and which object holds it.
-	starts  [maxPathNodes]int
-	parents [maxPathNodes]uint8
+	walkState
+	starts [maxNodes]int          // of the value of each node that has been reached
+	stack  [checkedDepth + 2]node // what is open around the current bracket
 }
 
-func newPathTable(names []string) pathTable {
-	t := pathTable{nodes: make([]pathNode, 1)}
+// walkState is what a walk carries from one window of a line to the next.
+type walkState struct {
+	depth     int
+	current   node   // the innermost open bracket
+	entering  node   // what the next brace opens
+	reached   uint64 // a bit for each node
+	contested bool
+}
+
+func (t *pathTable) compile(names []string) {
+	paths := []string{noNode: "", rootNode: ""}
 	for _, name := range names {
 		steps := strings.Split(name, ".")
-		if len(t.nodes)+len(steps) > maxPathNodes || strings.ContainsAny(name, `"\`) || slices.Contains(steps, "") {
-			return pathTable{nodes: make([]pathNode, 1), lookupOnly: true}
+		if len(paths)+len(steps) > maxNodes || strings.ContainsAny(name, `"\`) || slices.Contains(steps, "") {
+			*t = pathTable{lookupOnly: true}
+			return
 		}
-		way := []int{0}
+		way := []node{rootNode}
 		for i := range steps {
 			path := strings.Join(steps[:i+1], ".")
-			to := slices.IndexFunc(t.nodes, func(n pathNode) bool { return n.path == path })
-			if to < 0 {
-				to = len(t.nodes)
-				t.nodes = append(t.nodes, pathNode{path: path})
+			if !slices.Contains(paths, path) {
+				inner := slices.ContainsFunc(names, func(other string) bool { return strings.HasPrefix(other, path+".") })
 				for j, from := range way {
 					key := strings.Join(steps[j:i+1], ".")
-					inner := slices.ContainsFunc(names, func(other string) bool { return strings.HasPrefix(other, path+".") })
-					t.nodes[from].edges = append(t.nodes[from].edges, pathEdge{newSuffix(`"` + key + `"`), uint8(to), inner})
+					t.edges[from] = append(t.edges[from], pathEdge{newSuffix(`"` + key + `"`), node(len(paths)), inner})
 					t.keys = append(t.keys, key)
 				}
+				paths = append(paths, path)
 			}
-			way = append(way, to)
+			way = append(way, node(slices.Index(paths, path)))
 		}
-		t.ofName = append(t.ofName, uint8(way[len(way)-1]))
+		t.ofName = append(t.ofName, way[len(way)-1])
 	}
-	return t
 }
 
 // JSON finds the fields in the object that the line begins with. If the line's strings and
 // brackets are unbalanced it finds none, and returns false.
 func (f *Finder) JSON(line []byte) bool {
 	t := &f.paths
-	reached, contested, balanced := t.walk(line, &f.marks)
-	if !balanced {
+	t.walkState = walkState{entering: rootNode}
+	f.marks.Reset()
+	for base := 0; base < len(line); base += scan.JSONWindow {
+		if !t.walk(line, base, f.marks.Next(line[base:])) {
+			return false
+		}
+	}
+	if t.depth != 0 || f.marks.InString() {
 		return false
 	}
-	if contested || t.lookupOnly || f.marks.SawBackslash() && hasEscapedKey(line) {
+	if t.contested || t.lookupOnly || f.marks.SawBackslash() && hasEscapedKey(line) {
 		for i, name := range f.names {
 			if !f.Values[i].Present() {
 				f.Values[i] = Lookup(line, name)
@@ -89,13 +105,13 @@ func (f *Finder) JSON(line []byte) bool {
 		return true
 	}
 	for i, node := range t.ofName {
-		v, start := &f.Values[i], t.starts[node%maxPathNodes]
+		v, start := &f.Values[i], t.starts[node%maxNodes]
 		switch {
-		case reached>>(node%maxPathNodes)&1 == 0 || v.Present():
+		case t.reached>>(node%maxNodes)&1 == 0 || v.Present():
 		case line[start] == '"':
 			*v, _, _ = parseQuoted(line, start)
 		case isDigit(line[start]):
-			*v, _ = parseLiteral(line, start)
+			v.Raw, v.Kind = line[start:literalEnd(line, start)], Literal
 		default:
 			*v, _, _ = Parse(line[start:])
 		}
@@ -103,63 +119,53 @@ func (f *Finder) JSON(line []byte) bool {
 	return true
 }
 
-// walk notes where the value of each node starts, and returns the set of those that it reached.
-func (t *pathTable) walk(line []byte, marks *scan.JSONMarks) (reached uint64, contested, balanced bool) {
-	var open brackets
-	var twice uint64
-	current, inside := uint8(0), 1 // the object whose keys count, and the depth of those keys
-	marks.Reset()
-	for base := 0; base < len(line); base += scan.JSONWindow {
-		for _, position := range marks.Next(line[base:]) {
-			at := base + int(position)
-			switch c := line[at]; {
-			case c&1 == 0: // a colon
-				if open.depth != inside {
-					continue
-				}
-				edge := t.follow(current, line, at)
-				if edge == nil {
-					continue
-				}
-				to, start := edge.to%maxPathNodes, skipBlanks(line, at+1)
-				twice |= reached & (1 << to)
-				reached |= 1 << to
-				t.starts[to] = start
-				if edge.inner && start < len(line) && line[start] == '{' {
-					t.parents[to], current = current, to
-					inside++
-				}
-			case c&2 != 0: // an opening bracket
-				open = open.push(c)
-			case !open.closedBy(c):
-				return 0, false, false
-			default:
-				if open.depth == inside {
-					inside--
-					if current == 0 {
-						inside = -1 // what follows the line's object has no fields
-					}
-					current = t.parents[current%maxPathNodes]
-				}
-				open = open.pop()
+// walk goes over the marks of the window at base, and notes where the value of each node starts.
+// It returns false at a bracket that closes nothing of its kind. It makes no calls and has few
+// variables, so that they all stay in registers.
+func (t *pathTable) walk(line []byte, base int, marks []uint16) bool {
+	depth, current := t.depth, t.current
+	for _, position := range marks {
+		at := base + int(position)
+		switch line[at] {
+		case '{':
+			t.stack[min(depth, checkedDepth+1)], current, t.entering = current, t.entering, noNode
+			depth++
+		case '[':
+			t.stack[min(depth, checkedDepth+1)], current, t.entering = current, inArray, noNode
+			depth++
+		case ':':
+			edges, end := t.edges[current%maxNodes], at
+			if len(edges) == 0 {
+				continue
 			}
+			for line[end-1] <= ' ' { // the object's brace stops it
+				end--
+			}
+			word := wordBefore(line, end)
+			for i := range edges {
+				if e := &edges[i]; e.key.ends(line, end, word) {
+					start := skipBlanks(line, at+1)
+					if t.reached>>(e.to%maxNodes)&1 != 0 {
+						t.contested = true
+					}
+					t.reached |= 1 << (e.to % maxNodes)
+					t.starts[e.to%maxNodes] = start
+					if e.inner && start < len(line) && line[start] == '{' {
+						t.entering = e.to
+					}
+					break
+				}
+			}
+		default:
+			if depth == 0 || (current == inArray) != (line[at] == ']') && depth <= checkedDepth {
+				return false
+			}
+			depth--
+			current = t.stack[min(depth, checkedDepth+1)]
 		}
 	}
-	return reached, twice != 0, open.depth == 0 && !marks.InString()
-}
-
-// follow returns the edge from a node whose key stands before the colon at line[end], or nil.
-func (t *pathTable) follow(from uint8, line []byte, end int) *pathEdge {
-	for isBlank(line[end-1]) {
-		end--
-	}
-	word, edges := wordBefore(line, end), t.nodes[from].edges
-	for i := range edges {
-		if edges[i].key.ends(line, end, word) {
-			return &edges[i]
-		}
-	}
-	return nil
+	t.depth, t.current = depth, current
+	return true
 }
 
 // hasEscapedKey reports whether a string with a backslash in it is followed by a colon.

@@ -16,7 +16,15 @@ func newSuffix(text string) suffix {
 // ends reports whether line[:end] ends in s. word is wordBefore(line, end).
 func (s *suffix) ends(line []byte, end int, word uint64) bool {
 	n := len(s.text)
-	return word&s.mask == s.tail && end >= n && (n <= 8 || string(line[end-n:end]) == s.text)
+	if word&s.mask != s.tail || end < n {
+		return false
+	}
+	for i := range n - 8 { // a call would cost its caller its registers
+		if line[end-n+i] != s.text[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // wordBefore returns the eight bytes before b[end], with zeros for those before the start.
