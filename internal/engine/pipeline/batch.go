@@ -53,6 +53,17 @@ type batch struct {
 	// buffer holds the texts of the files that are kept, and after them that of the file in hand.
 	buffer *chunk.Buffer
 	used   int
+	spare  *File // a closed one that no collector has seen
+}
+
+// reuseFile returns a File to overwrite. It is most of what a small file would allocate.
+func (b *batch) reuseFile() *File {
+	if b == nil || b.spare == nil {
+		return new(File)
+	}
+	f := b.spare
+	b.spare = nil
+	return f
 }
 
 // keep holds on to f, which was read into the free part of the buffer, so that a file with a match
@@ -165,13 +176,17 @@ func (w *treeWalk) scanBatch(ctx context.Context, task []candidate) *batch {
 
 func (w *treeWalk) scanSmall(ctx context.Context, opener *fileset.Opener, b *batch, o *outcome) error {
 	dir, e, _ := w.selected.resolve(o.candidate)
-	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(o.candidate), b.buffer.Bytes[b.used:])
+	f, err := w.tree.open(opener, dir, e, w.selected.fileIndexOf(o.candidate), b)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		if o.kept == nil {
-			f.close()
+		if o.kept != nil {
+			return
+		}
+		f.close()
+		if w.tree.settings.needs.Text { // such a collector sees a file only when it is scanned again
+			b.spare = f
 		}
 	}()
 	switch {

@@ -33,6 +33,7 @@ type File struct {
 	verdict   fileVerdict
 	source    sourceCode
 
+	whole       Chunk       // of a small file that is scanned in one step
 	merging     chunk.Chunk // the chunk that the collector is merging, if any
 	long        longLines
 	chunkEnds   []lines.Position // of the chunks of a pipe that context may still reach into

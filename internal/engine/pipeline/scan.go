@@ -220,7 +220,8 @@ func (s *scanner[P]) scanSmall(ctx context.Context, f *File) (result smallScan, 
 	}
 	pass := smallPass[P]{scanner: s, firstHitOnly: firstHitOnly, numbers: lineCounter{reached: f.FirstLine()}}
 	if text, inMemory := f.Text.Bytes(); inMemory {
-		pass.scan(ctx, &Chunk{File: f, Chunk: chunk.Chunk{Body: text[f.Text.Start():], Offset: f.Text.Start(), AtEnd: true}, limit: -1})
+		f.whole = Chunk{File: f, Chunk: chunk.Chunk{Body: text[f.Text.Start():], Offset: f.Text.Start(), AtEnd: true}, limit: -1}
+		pass.scan(ctx, &f.whole)
 	} else {
 		pass = pass.readAndScan(ctx, f)
 	}

@@ -118,9 +118,10 @@ func (t *treeScope) newFile(dir, name string) *File {
 }
 
 // open opens the file that e describes, and reads it at once if it is short. fileIndex, if set, is for
-// the version that e describes. The text goes into room if it fits, or else into a buffer of its own.
-func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex, room []byte) (*File, error) {
-	f, opt := t.newFile(dir, e.Name), t.settings.sourceOptions()
+// the version that e describes. It uses the memory of b, if that is set and has room.
+func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex *segment.FileIndex, b *batch) (*File, error) {
+	f, opt := b.reuseFile(), t.settings.sourceOptions()
+	*f = File{settings: t.settings, tree: t, dir: dir, name: e.Name}
 	stored, err := t.openStored(o, dir, e)
 	f.moved = err == nil && !isListed(stored.Stamp().ID, e) || fault.HintOf(err) == fault.Missing
 	if f.moved {
@@ -141,8 +142,8 @@ func (t *treeScope) open(o *fileset.Opener, dir string, e *tree.Entry, fileIndex
 	}
 	switch size := stored.Stamp().Size; {
 	case f.fileIndex != nil:
-	case room != nil && size <= int64(len(room)):
-		opt.Buffer = room
+	case b != nil && size <= int64(len(b.buffer.Bytes)-b.used):
+		opt.Buffer = b.buffer.Bytes[b.used:]
 	case size <= 2*int64(tuning.ChunkBytes):
 		f.buffer = chunk.NewBuffer()
 		opt.Buffer = f.buffer.Bytes
