@@ -1,9 +1,8 @@
 package store
 
 import (
+	"context"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rapidread/rapidread/internal/base/parallel"
 	"github.com/rapidread/rapidread/internal/files/tree"
@@ -62,7 +61,7 @@ func (t *TreeIndex) Dir(dir *tree.Dir) *DirIndex {
 }
 
 // Prepare looks up, on all cores, a large tree that has never been looked up, so that Dir has little left to do.
-func (t *TreeIndex) Prepare(top *tree.Dir) {
+func (t *TreeIndex) Prepare(ctx context.Context, top *tree.Dir) {
 	const depth, worthwhile = 2, 64
 	if t == nil || top.Memo.Load() != nil {
 		return
@@ -82,17 +81,20 @@ func (t *TreeIndex) Prepare(top *tree.Dir) {
 	if len(dirs) < worthwhile {
 		return
 	}
-	var workers errgroup.Group
-	workers.SetLimit(parallel.Cores)
-	for run := range slices.Chunk(dirs, len(dirs)/worthwhile) {
-		workers.Go(func() error {
+	step := len(dirs) / worthwhile
+	_ = parallel.Job[[]*tree.Dir, bool]{ // what the end of ctx leaves undone, Dir does
+		Next: func() (run []*tree.Dir, ok bool) {
+			run, dirs = dirs[:min(step, len(dirs))], dirs[min(step, len(dirs)):]
+			return run, len(run) > 0
+		},
+		Work: func(_ context.Context, run []*tree.Dir) bool {
 			for _, dir := range run {
 				t.Dir(dir)
 			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // they return no error
+			return true
+		},
+		Deliver: func(more bool) bool { return more },
+	}.Run(ctx)
 }
 
 func (d *DirIndex) findRefs(t *TreeIndex, dir *tree.Dir, old *DirIndex) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/files/fileset"
@@ -70,7 +71,7 @@ func (s *selection) indexOf(part *fileset.Part) *partIndex {
 		s.parts = append(s.parts, x)
 	}
 	if s.unfiltered {
-		x.index.Prepare(s.tree.files.Dir)
+		x.index.Prepare(s.tree.settings.ctx, s.tree.files.Dir)
 	}
 	x.blocks = x.index.Candidates(s.query.filter)
 	return x
@@ -87,9 +88,13 @@ func (s *selection) reportUnindexed() {
 	}
 }
 
+// isUnverified reports whether the tree's index must not answer for a file. A large one keeps its own
+// index, or a log would lose that for good as soon as its writer closed it.
+func isUnverified(e *tree.Entry) bool { return e.Unverified && e.Stamp.Size < tuning.LargeFileBytes }
+
 func (s *selection) resolve(c candidate) (dir string, e *tree.Entry, ref *store.FileRef) {
 	d := &s.dirs[c.dir]
-	if d.refs == nil || d.entries[c.entry].Unverified {
+	if d.refs == nil || isUnverified(&d.entries[c.entry]) {
 		return d.rel, &d.entries[c.entry], &noRef
 	}
 	return d.rel, &d.entries[c.entry], &d.refs[c.entry]
@@ -147,7 +152,7 @@ func (s *selection) visit(dir *tree.Dir, at *lazyPath, x *partIndex) {
 			ref = &refs[i]
 		}
 		switch {
-		case e.Unverified:
+		case isUnverified(e):
 			s.tree.report.countSelected(1, e.Stamp.Size, notIndexed)
 		case ref.Kind == segment.Text:
 			s.tree.report.countSelected(1, e.Stamp.Size, fullyIndexed)

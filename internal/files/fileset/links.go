@@ -244,6 +244,10 @@ func (l *linker) explain() {
 	if roots[0] == "" || workspace.Protected(roots[0]) {
 		roots = slices.Compact(slices.Sorted(slices.Values(l.outside)))
 	}
-	l.notify("%d link(s) lead outside the roots and were skipped; to search them, start the server with -w %s.",
-		len(l.outside), l.set.ws.Escape("", strings.Join(roots[:min(len(roots), maxRootsNamed)], " -w ")))
+	roots = slices.DeleteFunc(roots, workspace.Protected) // which cannot be roots
+	remedy := ""
+	if len(roots) > 0 {
+		remedy = "; to search them, start the server with -w " + strings.Join(roots[:min(len(roots), maxRootsNamed)], " -w ")
+	}
+	l.notify("%d link(s) lead outside the roots and were skipped%s.", len(l.outside), remedy)
 }

@@ -149,7 +149,7 @@ func (l *Lister) continueInBackground(ws *workspace.Workspace, req Request) {
 	job := &listing{cancel: cancel, done: make(chan struct{})}
 	l.background[key] = job
 	l.running.Go(func() {
-		job.set, _ = l.build(ctx, ws, req) // the next call meets the failure itself
+		job.set = l.buildQuietly(ctx, ws, req)
 		close(job.done)
 		select {
 		case <-ctx.Done():
@@ -157,6 +157,13 @@ func (l *Lister) continueInBackground(ws *workspace.Workspace, req Request) {
 		}
 		l.forget(key, job)
 	})
+}
+
+// buildQuietly returns nil after a failure or a panic, which the next call then meets itself.
+func (l *Lister) buildQuietly(ctx context.Context, ws *workspace.Workspace, req Request) *Set {
+	defer func() { _ = recover() }()
+	set, _ := l.build(ctx, ws, req)
+	return set
 }
 
 // makeRoom drops a finished listing that nobody has come back for, if need be.

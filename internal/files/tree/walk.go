@@ -17,9 +17,10 @@ type walker struct {
 	base    dirHandle
 	helpers sync.WaitGroup
 
-	mu      sync.Mutex
-	stack   []*node
-	workers int
+	mu       sync.Mutex
+	stack    []*node
+	workers  int
+	panicked any // what a worker panicked with, which walk passes on so that only its own call fails
 }
 
 // walk visits all that is marked in and below top.
@@ -28,11 +29,21 @@ func walk(ctx context.Context, base dirHandle, top *node) error {
 		w := &walker{ctx: ctx, base: base, workers: 1}
 		w.work(top)
 		w.helpers.Wait()
+		if w.panicked != nil {
+			panic(w.panicked)
+		}
 	}
 	return ctx.Err()
 }
 
 func (w *walker) work(n *node) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.panicked = cause
+		}
+	}()
 	v := newVisitor(w.ctx, w.base)
 	defer v.release()
 	for n != nil && v.visit(n) == nil {

@@ -128,6 +128,25 @@ func TestOpener(t *testing.T) {
 	}
 }
 
+type panickingFilter struct{}
+
+func (panickingFilter) Enters(dir string, _ *Entry) bool {
+	if dir != "" {
+		panic("in a worker")
+	}
+	return true
+}
+
+func TestAPanicOnAnyCoreReachesTheCaller(t *testing.T) {
+	root := makeTree(t, "a/x/f", "b/x/f", "c/x/f", "d/x/f", "e/x/f")
+	defer func() {
+		if cause := recover(); cause != "in a worker" {
+			t.Errorf("got %v", cause)
+		}
+	}()
+	_, _ = Walk(t.Context(), nil, root, Options{Filter: panickingFilter{}})
+}
+
 func TestLargeDirectory(t *testing.T) {
 	root := tempDir(t)
 	for i := range 3 * pollEvery { // several reads of the directory, too
