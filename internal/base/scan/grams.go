@@ -10,7 +10,8 @@ import "math/bits"
 //   - Otherwise it has only digits, punctuation and up to two of the letters a to f. Nearly every block
 //     of a log holds such a trigram, and it would crowd all numbers into a few words. So the 5-gram
 //     chooses the word and one bit. The 7-gram sets another if its last six bytes are no letters,
-//     since even the 5-grams of an IP address are in most blocks.
+//     since even the 5-grams of an IP address are in most blocks. It sets two if it is all digits,
+//     since a long number has few grams to be known by.
 //
 // Bytes are hashed with bit 5 set, which folds ASCII case. Stored indexes depend on every
 // constant here.
@@ -29,6 +30,8 @@ const (
 	fiveGramFactor  = 0x85EBCA6B
 	sevenGramFactor = 0xC2B2AE35
 	letterBits      = 0x40404040 // clear in digits, spaces and most punctuation
+	digitBits       = 0x10101010 // set in digits, and clear in spaces, dots, commas and dashes
+	threeDigits     = 0x101010
 	threeLetters    = 0x404040
 	lastHexLetters  = 0x666666 // "fff"
 	halfWords       = 2 * SignatureWords
@@ -74,7 +77,11 @@ func gramsAt(text []byte, centre int) (word, short, long uint32) {
 		return word, 0, long
 	}
 	outer := uint32(text[centre-3])<<8 | uint32(text[centre+3])<<16 | 0x202000
-	return word, 0, long | 1<<((hash+outer)*sevenGramFactor>>27)
+	seven := (hash + outer) * sevenGramFactor >> 27
+	if (middle|outer)&digitBits == digitBits && inner&threeDigits == threeDigits {
+		long |= 1 << (seven ^ 16)
+	}
+	return word, 0, long | 1<<seven
 }
 
 // format1GramsAt is gramsAt for indexes of format 1. Their signatures have 2048 words, and any

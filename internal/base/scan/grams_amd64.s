@@ -13,6 +13,8 @@
 CONSTANT(hexLetters, const_lastHexLetters)
 CONSTANT(words, (const_halfWords<<16))
 CONSTANT(lastLetterBit, 0x400000)
+CONSTANT(digits, const_digitBits)
+CONSTANT(innerDigits, const_threeDigits)
 
 DATA swapHalves<>+0(SB)/8, $0x0504070601000302
 DATA swapHalves<>+8(SB)/8, $0x0d0c0f0e09080b0a
@@ -80,6 +82,13 @@ step:
 	VPCMPEQD Y7, Y4, Y4
 	VPAND    Y9, Y4, Y4
 
+	// Y5 marks the lanes whose 7-gram is all digits.
+	VPOR     Y2, Y3, Y5
+	VPANDN   digits<>(SB), Y5, Y5
+	VPANDN   innerDigits<>(SB), Y1, Y0
+	VPOR     Y0, Y5, Y5
+	VPCMPEQD Y7, Y5, Y5
+
 	VPMULLD Y14, Y1, Y1
 	VPADDD  Y1, Y2, Y2
 	VPMULLD Y13, Y2, Y2
@@ -93,11 +102,14 @@ step:
 	VPSRLD    $11, Y1, Y1
 	VPAND     Y10, Y1, Y1
 	VPSLLVD   Y1, Y9, Y1
-	VPSHUFB   swapHalves<>(SB), Y1, Y5
-	VPANDN    Y5, Y6, Y5
-	VPOR      Y5, Y1, Y1
 	VPSRLD    $27, Y2, Y2
 	VPSLLVD   Y2, Y4, Y2
+
+	// A gram with two bits has the second one half a word from the first.
+	VPAND     Y2, Y5, Y5
+	VPBLENDVB Y6, Y5, Y1, Y5
+	VPSHUFB   swapHalves<>(SB), Y5, Y5
+	VPOR      Y5, Y2, Y2
 	VPOR      Y2, Y1, Y1
 	VMOVDQA   Y1, 32(R8)
 

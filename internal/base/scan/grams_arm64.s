@@ -11,7 +11,7 @@
 
 // GRAMS is gramsAt for four positions of V0. It leaves their word numbers in words and their bits
 // in masks. V4 marks the lanes whose trigram is in a word, and V5 is 1 in those whose longer gram
-// sets a bit.
+// sets a bit. V10 marks those whose 7-gram is all digits.
 #define GRAMS(inner, middle, outer, words, masks) \
 	VTBL   inner.B16, [V0.B16], V1.B16; \
 	VTBL   middle.B16, [V0.B16], V2.B16; \
@@ -29,6 +29,11 @@
 	VCMEQ  V14.S4, V5.S4, V5.S4; \
 	VORR   V4.B16, V5.B16, V5.B16; \
 	VAND   V28.B16, V5.B16, V5.B16; \
+	VORR   V2.B16, V3.B16, V10.B16; \
+	VORR   V12.B16, V1.B16, V11.B16; \
+	VAND   V11.B16, V10.B16, V10.B16; \
+	VAND   V13.B16, V10.B16, V10.B16; \
+	VCMEQ  V13.S4, V10.S4, V10.S4; \
 	MULTIPLY(23, 1, 1); \
 	VADD   V1.S4, V2.S4, V2.S4; \
 	MULTIPLY(24, 2, 2); \
@@ -42,11 +47,12 @@
 	VUSHR  $11, V1.S4, V1.S4; \
 	VAND   V27.B16, V1.B16, V1.B16; \
 	SHIFT_LEFT(1, 28, 1); \
-	VREV32 V1.H8, V3.H8; \
-	VAND   V4.B16, V3.B16, V3.B16; \
-	VORR   V3.B16, V1.B16, V1.B16; \
 	VUSHR  $27, V2.S4, V2.S4; \
 	SHIFT_LEFT(2, 5, 2); \
+	VAND   V2.B16, V10.B16, V10.B16; \
+	VBIT   V4.B16, V1.B16, V10.B16; \
+	VREV32 V10.H8, V10.H8; \
+	VORR   V10.B16, V2.B16, V2.B16; \
 	VORR   V2.B16, V1.B16, masks.B16
 
 // Lanes may name the same word, so each is stored before the next is loaded.
@@ -81,6 +87,8 @@ TEXT ·gramStepsVector(SB), NOSPLIT, $0-24
 	SPLAT(const_threeLetters, V31)
 	SPLAT(const_halfWords, V15)
 	SPLAT(0, V14)
+	SPLAT(const_digitBits, V13)
+	SPLAT(0x10000000, V12) // the digit bit of the byte that a trigram lacks
 	SPLAT(31, V27)
 	SPLAT(1, V28)
 	SPLAT(0x00400000, V29) // the letter bit of a 7-gram's last byte

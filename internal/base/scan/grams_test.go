@@ -8,7 +8,7 @@ import (
 )
 
 func gramText(rng *rand.Rand, n int) []byte {
-	alphabet := []string{"0123456789.", "0123456789abcdefXYZ -\n", "\x00\xffä界aB1", "fgFG@`{_9\xa0"}[rng.IntN(4)]
+	alphabet := []string{"0123456789.", "0123456789abcdefXYZ -\n", "\x00\xffä界aB1", "fgFG@`{_9\xa0", "0189:pqz\xb0"}[rng.IntN(5)]
 	text := make([]byte, n)
 	for i := range text {
 		text[i] = alphabet[rng.IntN(len(alphabet))]
