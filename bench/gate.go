@@ -18,6 +18,7 @@ func newGateCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "gate", Short: "Fail if Rapidread is slower than its base commit, or reads or stores more than the baseline says"}
 	file := cmd.Flags().String("baseline", "", "the baseline's `file` (default the checkout's bench/baseline.json)")
 	base := cmd.Flags().String("base", "", "compare times with this `commit`, or this directory of programs (default the baseline's commit)")
+	only := cmd.Flags().String("only", "", "time only the rows whose names hold this `text`, and check no counts")
 	update := cmd.Flags().Bool("update", false, "write the counts to the baseline instead, and make HEAD its base")
 	return runJob(cmd, func(ctx context.Context, bin product.Binaries, scratch string) error {
 		if *file == "" {
@@ -45,9 +46,12 @@ func newGateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		times, err := gate.CompareTimes(ctx, gate.NewPrograms(baseBin, cache, scratch), change)
+		times, err := gate.CompareTimes(ctx, gate.NewPrograms(baseBin, cache, scratch), change, *only)
 		if err != nil {
 			return err
+		}
+		if *only != "" {
+			return gate.Report(cmd.OutOrStdout(), times)
 		}
 		counts, err := change.Count(ctx)
 		if err != nil {

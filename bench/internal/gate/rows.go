@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +27,7 @@ var (
 	referenceLog = &input{open: func(c corpus.Cache) (string, error) { return logPath(c.Reference(logMiB)) }}
 	// smallLog is for slow work, so that a round still has many runs.
 	smallLog   = &input{open: func(c corpus.Cache) (string, error) { return logPath(c.Reference(logMiB / 8)) }}
+	requestLog = &input{open: func(c corpus.Cache) (string, error) { return logPath(c.Requests(corpus.NestedJSON, logMiB/4)) }}
 	sourceTree = &input{open: func(c corpus.Cache) (string, error) { return treePath(c.Tree(treeFiles)) }}
 )
 
@@ -41,12 +45,17 @@ var timedRows = []timedRow{
 	{"count a regexp", scanLimit, call(referenceLog, unindexed, "rr.search", mcp.Args{Query: corpus.HardRegexp, Regex: true, CaseSensitive: true, Mode: "count"})},
 	{"count a minute", scanLimit, call(referenceLog, unindexed, "rr.search", mcp.Args{Since: "2026-03-01 00:20", Until: "2026-03-01 00:21", Mode: "count"})},
 	{"summarize the log", scanLimit, call(smallLog, unindexed, "rr.summarize", mcp.Args{})},
+	{"count entries by level", scanLimit, call(smallLog, unindexed, "rr.search", mcp.Args{Level: "warn", Mode: "count"})},
+	{"count entries by a field", scanLimit, call(requestLog, unindexed, "rr.search", mcp.Args{Where: []string{"res.status>=500"}, Mode: "count"})},
+	{"take a p95 by two fields", scanLimit, call(requestLog, unindexed, "rr.stats", mcp.Args{GroupBy: []string{"req.route", "res.status"}, Metrics: []string{"count", "p95(took)"}})},
 	{"scan the tree", scanLimit, call(sourceTree, unindexed, "rr.search", mcp.Args{Query: corpus.AbsentID})},
 	{"index the log", quickLimit, build(referenceLog)},
 	{"index the tree", quickLimit, build(sourceTree)},
 	{"look up a UUID", quickLimit, call(referenceLog, indexed, "rr.search_then_page", mcp.Args{Query: corpus.AbsentID})},
 	{"read a deep line", quickLimit, call(referenceLog, indexed, "rr.read_lines", mcp.Args{StartLine: 700_000, MaxLines: 1})},
 	{"search the indexed tree", quickLimit, call(sourceTree, indexed, "rr.search", mcp.Args{Query: corpus.AbsentID})},
+	{"find a definition", quickLimit, withName("rr.symbols", func(name string) mcp.Args { return mcp.Args{Name: name} })},
+	{"rank a name's uses", quickLimit, withName("rr.search", func(name string) mcp.Args { return mcp.Args{Query: name, Order: "relevance"} })},
 }
 
 type timedRow struct {
@@ -71,6 +80,37 @@ func call(in *input, with indexing, tool string, args mcp.Args) prepare {
 			return err
 		}, err
 	}
+}
+
+// withName calls a tool on the indexed tree, about a name that the tree defines.
+func withName(tool string, args func(name string) mcp.Args) prepare {
+	return func(ctx context.Context, p *Programs) (func() error, error) {
+		name, err := p.definedName()
+		if err != nil {
+			return nil, err
+		}
+		return call(sourceTree, indexed, tool, args(name))(ctx, p)
+	}
+}
+
+var definition = regexp.MustCompile(`(?m)^(?:static )?int (\w+)\(`)
+
+// definedName returns the first function that the generated tree defines.
+func (p *Programs) definedName() (string, error) {
+	tree, err := p.cache.Tree(treeFiles)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range tree.Files {
+		text, err := os.ReadFile(filepath.Join(tree.Path, file))
+		if err != nil {
+			return "", err
+		}
+		if found := definition.FindSubmatch(text); found != nil {
+			return string(found[1]), nil
+		}
+	}
+	return "", fmt.Errorf("%s defines no function; delete it, and it will be made again", tree.Path)
 }
 
 // grep runs rr-grep on the corpus, with no index.

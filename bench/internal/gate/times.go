@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rapidread/rapidread/bench/internal/report"
@@ -11,9 +12,9 @@ import (
 
 const (
 	// A round times at least leastPairs pairs of runs, and goes on until it has taken roundTime.
-	// Further rounds take twice as long, so that noise does not let a slow row pass.
+	// Further rounds take three times as long, so that noise does not let a slow row pass.
 	leastPairs = 3
-	roundTime  = 500 * time.Millisecond
+	roundTime  = 300 * time.Millisecond
 	// rounds is how often a row must be over its limit to fail. Each has new processes, since one
 	// can be slow all its life through where its memory lies. A real loss shows in every round.
 	rounds = 5
@@ -29,10 +30,13 @@ type round struct {
 // errBase marks a failure of the base, which may be older than what a row asks for.
 var errBase = errors.New("the base failed")
 
-// CompareTimes runs every timed row on both sets of programs.
-func CompareTimes(ctx context.Context, base, change *Programs) ([]Verdict, error) {
+// CompareTimes runs the timed rows whose names hold only, on both sets of programs.
+func CompareTimes(ctx context.Context, base, change *Programs, only string) ([]Verdict, error) {
 	var verdicts []Verdict
 	for _, row := range timedRows {
+		if !strings.Contains(row.name, only) {
+			continue
+		}
 		v, err := row.judge(func(length time.Duration) (round, error) {
 			r, err := row.run(ctx, base, change, length)
 			return r, errors.Join(err, base.stopServers(), change.stopServers(), ctx.Err())
@@ -42,6 +46,9 @@ func CompareTimes(ctx context.Context, base, change *Programs) ([]Verdict, error
 		}
 		verdicts = append(verdicts, v)
 	}
+	if verdicts == nil {
+		return nil, fmt.Errorf("no row's name holds %q; a run without --only lists them", only)
+	}
 	return verdicts, nil
 }
 
@@ -50,7 +57,7 @@ func (row timedRow) judge(run func(length time.Duration) (round, error)) (Verdic
 	percent := func(ratio float64) string { return fmt.Sprintf("%+.0f%%", 100*(ratio-1)) }
 	v := Verdict{name: row.name, limit: percent(row.limit), outcome: worse}
 	for n := 0; n < rounds && v.outcome == worse; n++ {
-		r, err := run(roundTime * time.Duration(min(n+1, 2)))
+		r, err := run(roundTime * time.Duration(min(2*n+1, 3)))
 		if errors.Is(err, errBase) {
 			v.outcome = noBase
 			return v, nil
