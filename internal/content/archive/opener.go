@@ -122,7 +122,7 @@ func (o *Opener) open(path string) (*osfile.File, workspace.Target, error) {
 	if m == nil {
 		return nil, target, a.noMember(name)
 	}
-	f, err := a.container.open(m, target.Real)
+	f, err := a.open(m, target.Real)
 	return f, target, err
 }
 
@@ -209,7 +209,7 @@ func (o *Opener) openStored(a, outer *openArchive, name string) (*osfile.File, *
 		return f, nil, err
 	}
 	a.abs = join(outer.abs, name)
-	f, err := outer.container.open(outer.find(name), join(outer.text.Path(), name))
+	f, err := outer.open(outer.find(name), join(outer.text.Path(), name))
 	return f, outer.container, err
 }
 
@@ -224,7 +224,7 @@ func (o *Opener) EachPacked(path string, use func(*source.Text) error) error {
 	defer a.release()
 	layers := []*source.Text{a.text}
 	if m := a.find(name); m != nil {
-		f, err := a.container.open(m, join(a.text.Path(), name))
+		f, err := a.open(m, join(a.text.Path(), name))
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,8 @@ const (
 	streamWindowBlocks = 72
 	// copyWindowBlocks spares neighbouring reads a second unpacking of the blocks they share.
 	copyWindowBlocks = 16
+	// seekingWindowBlocks holds a directory of a tar, whose files are read by name and not as stored.
+	seekingWindowBlocks = 192
 
 	// A stream that no Text uses is parked, for a caller that comes back for the next page.
 	maxParked = 32

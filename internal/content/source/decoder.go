@@ -24,6 +24,9 @@ type decoder struct {
 	text    io.Reader
 	// appendPoint appends a restart point for the next block, if the format has those.
 	appendPoint func(dst []byte) []byte
+	// ahead is what completeGuess has decompressed and no block has taken yet, or nil. Until then,
+	// the decompressor is past the next block, and its points are not for that.
+	ahead *bytes.Buffer
 
 	blockBytes int64
 	next       int64   // the number of the next block
@@ -57,6 +60,7 @@ func restartDecoder(ctx context.Context, f *osfile.File, format text.Format, poi
 // completeGuess looks into a compressed file whose encoding is not known yet. It precedes any block.
 func (d *decoder) completeGuess(guess text.Guess, override string) (text.Guess, error) {
 	head := new(bytes.Buffer)
+	d.ahead = head
 	if _, err := head.ReadFrom(io.LimitReader(d.content, text.HeadBytes)); err != nil {
 		return guess, err
 	}
@@ -71,6 +75,9 @@ func (d *decoder) nextBlock() (*block, error) {
 	d.input.sinceBlock = 0
 	n, err := io.ReadFull(d.text, b.data)
 	b.data = b.data[:n]
+	if d.ahead != nil && d.ahead.Len() == 0 {
+		d.ahead = nil
+	}
 	size := d.next*d.blockBytes + int64(n)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		d.end, err = &ending{size: size}, nil

@@ -49,7 +49,7 @@ func NewRaw(f *osfile.File, compression string, opt Options) (*Text, error) {
 	return t, nil
 }
 
-// WillSeek announces reads all over a Sequential text. It then spools all that it decodes from the
+// WillSeek announces reads all over the text. A Sequential one then spools all that it decodes from the
 // start, so that one pass of the decoder serves them all.
 func (t *Text) WillSeek() {
 	switch m := memberOf(t.file); {
@@ -57,6 +57,8 @@ func (t *Text) WillSeek() {
 		m.WillSeek()
 	case t.decoded != nil && t.decoded.sequential:
 		t.stream().spoolAll()
+	case t.Copied():
+		t.decoded.copy.window.widen(seekingWindowBlocks)
 	}
 }
 

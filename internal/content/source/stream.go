@@ -27,9 +27,11 @@ type stream struct {
 	guess    atomic.Pointer[text.Guess]
 	end      atomic.Pointer[ending]
 	tooLarge atomic.Pointer[error]
+	seeking  atomic.Bool  // reads all over the text have been announced
 	furthest atomic.Int64 // the most blocks that any decoder has made
 
 	decoding chan struct{} // a lock, held by whoever decodes, whose wait can be cancelled
+	points   streamPoints  // guarded by decoding
 
 	// Guarded by streams.
 	users   int
@@ -58,6 +60,7 @@ func (s *stream) prepare(c *caller) (text.Guess, error) {
 
 // spoolAll starts the spool, with the blocks that were decoded before and are still at hand.
 func (s *stream) spoolAll() {
+	s.seeking.Store(true)
 	s.spool.start()
 	for s.spool.growing() {
 		b := newBlock(s.spool.blocks(), blockBytes)
@@ -127,7 +130,7 @@ func (s *stream) decode(c *caller, number int64, p []byte, within int64) (n int,
 	if err != nil {
 		return 0, err
 	}
-	d, goal := loan.decoder, number
+	d, goal := s.shortcut(c, loan.decoder, number), number
 	defer func() { streams.giveBack(s, d) }()
 	if d == nil || d.next > number {
 		steppedBack := c.reached.Load() > number || number >= streamWindowBlocks
@@ -189,8 +192,9 @@ func (s *stream) step(d *decoder) (*block, *decoder, error) {
 	s.furthest.Store(max(s.furthest.Load(), d.next))
 	s.spool.add(b)
 	if d.end != nil {
-		s.end.Store(d.end)
+		s.end.CompareAndSwap(nil, d.end)
 		return b, nil, nil
 	}
+	s.notePoint(d)
 	return b, d, nil
 }

@@ -45,6 +45,12 @@ var cache = struct {
 	blocks  int
 }{windows: map[*window]struct{}{}}
 
+func (w *window) widen(limit int) {
+	cache.Lock()
+	defer cache.Unlock()
+	w.limit = max(w.limit, limit)
+}
+
 // read copies from a block, if the window has it.
 func (w *window) read(number int64, p []byte, within int64) (n int, ok bool) {
 	cache.Lock()

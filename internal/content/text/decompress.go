@@ -52,6 +52,16 @@ func (d *Decompressor) AppendPoint(dst []byte) []byte {
 	return dst
 }
 
+// Resume makes a gzip's Decompressor that has read nothing go on from a restart point in file.
+func (d *Decompressor) Resume(file io.ReaderAt, point []byte) error {
+	d.input.file = file
+	inflater, err := gunzip.Resume(&d.input, point)
+	if err == nil {
+		d.content = inflater
+	}
+	return err
+}
+
 func (d *Decompressor) Read(p []byte) (n int, err error) {
 	if !d.ended && d.content == nil {
 		d.content, err = d.open()
@@ -102,12 +112,20 @@ func (d *Decompressor) open() (io.Reader, error) {
 // A watchedReader tells a failure of the disk from damage to the file.
 type watchedReader struct {
 	r       io.Reader
+	file    io.ReaderAt // in place of r, after Resume
 	count   int64
 	failure error
 }
 
 func (w *watchedReader) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
+	return w.note(w.r.Read(p))
+}
+
+func (w *watchedReader) ReadAt(p []byte, off int64) (int, error) {
+	return w.note(w.file.ReadAt(p, off))
+}
+
+func (w *watchedReader) note(n int, err error) (int, error) {
 	w.count += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.failure = err
