@@ -30,6 +30,13 @@ func isZip(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) // a member, or the end
 }
 
+// BeginsAsZip is for input that is no file. It reads only the first bytes.
+func BeginsAsZip(r io.ReaderAt) bool {
+	head := make([]byte, 16)
+	n, _ := r.ReadAt(head, 0) // what cannot be read is no zip
+	return isZip(head[:n]) && bytes.IndexByte(head[:n], 0) >= 0
+}
+
 func (l *listing) readZip(ctx context.Context, r io.ReaderAt, size int64) error {
 	input := &zipInput{archive: watchedReader{ctx: ctx, r: r}, path: l.path, inDirectory: true}
 	directory, err := zip.NewReader(input, size)

@@ -117,3 +117,10 @@ func (s *Scope) explainSkippedArchives() {
 		s.report.Notify("Zip and tar files were skipped; name one as the path, or set archives.")
 	}
 }
+
+// reportPipedZip keeps the search of a zip's packed bytes from passing for one of its members.
+func (s *Scope) reportPipedZip() {
+	if t := s.single.Text; t.Piped() && s.settings.query.Binary == api.SkipBinaryFiles && archive.BeginsAsZip(t) {
+		s.report.fail(fault.New(fault.NotFile, "%s is a zip, whose members cannot be read from a pipe; name the file as the path", t.Path()))
+	}
+}

@@ -56,6 +56,7 @@ func (s *Scope) searchSingle(files fileScanner) error {
 		*at = Position{Where: Within, Mark: cursor.Mark{Offset: start.Offset}, Line: start.Number}
 	}
 	_, err := files.scan(f, at)
+	s.reportPipedZip()
 	if at.Where == Start && s.deadline.caused(err) && s.settings.query.Pipe == nil {
 		// Even a cursor that has got nowhere must tell its file from a later one of the same name.
 		head, failure := f.PositionAt(lines.Position{}, 0)
