@@ -21,7 +21,7 @@ func newResult(r *api.Result, budget api.Budget) *Result {
 func newMatch(m render.Match) Match {
 	return Match{
 		Path: m.Path, Line: m.Line, Offset: m.Offset, Text: m.Text, Excerpt: m.Excerpt, StartLine: m.StartLine, EndLine: m.EndLine,
-		Time: m.Time, Level: m.Level, In: Enclosing(m.In),
+		MatchEndLine: m.MatchEndLine, Time: m.Time, Level: m.Level, In: Enclosing(m.In),
 	}
 }
 

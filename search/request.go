@@ -50,6 +50,9 @@ type Request struct {
 	Terms, Also, Without []string
 	// These apply to every term. Regular expressions are Go's.
 	Regex, CaseSensitive, WholeWord bool
+	// Multiline lets a match of Terms span lines, up to 2 MiB. Also and Without then apply to those
+	// lines together, and a stream delivers them as one Line.
+	Multiline bool
 	// Since (inclusive) and Until (exclusive) are RFC 3339, "2026-03-01 14:05", a date, or an
 	// age such as "15m". Timezone is the zone of a log that names none; "" is the local one.
 	Since, Until, Timezone string
@@ -133,7 +136,7 @@ func (r *Request) internal() api.Request {
 		Budget: render.SearchBudget(r.MaxResultBytes), Timeout: r.Timeout,
 	}
 	request.Paths, request.Types, request.NotTypes, request.FollowLinks = r.Paths, r.Types, r.NotTypes, r.FollowLinks
-	request.Archives = r.Archives
+	request.Archives, request.Multiline = r.Archives, r.Multiline
 	request.Scope, request.Level, request.Plain = api.Scope(r.Scope), r.Level, r.Plain
 	request.TimeField, request.LevelField, request.TimeFormat = r.TimeField, r.LevelField, r.TimeFormat
 	request.Where, request.Extract, request.Fields = r.Where, r.Extract, r.Fields

@@ -44,6 +44,8 @@ type Match struct {
 	Line   int64  `json:"line"`
 	Offset int64  `json:"offset"` // of the line's first byte, in the decoded text
 	Text   string `json:"text"`
+	// MatchEndLine is the last line of the match, with Request.Multiline.
+	MatchEndLine int64 `json:"match_end_line,omitempty"`
 
 	// Excerpt holds lines StartLine to EndLine as NUMBER|text rows, when context was asked for.
 	Excerpt   string `json:"excerpt,omitempty"`

@@ -92,6 +92,9 @@ func (o *options) spec(patterns []string) (match.Spec, error) {
 		patterns = mapEach(patterns, func(p string) string { return fromRipgrepSyntax(p, o.asciiOnly) })
 		spec.Terms = patterns
 	}
+	if o.multiline && o.dotAll && !o.fixed {
+		spec.Terms = mapEach(patterns, func(p string) string { return "(?s)" + p })
+	}
 	switch {
 	case len(patterns) == 0: // -f with an empty file
 		spec.Terms, spec.Regex = []string{nothing}, true
@@ -99,7 +102,7 @@ func (o *options) spec(patterns []string) (match.Spec, error) {
 		return match.Spec{}, nil
 	case o.fixed && (o.line || slices.Contains(patterns, "")):
 		spec.Terms, spec.Regex = mapEach(patterns, quoteSpellings), true
-	case o.line:
+	case o.line && !o.multiline:
 		// The parentheses added below would balance a pattern such as "a)(b".
 		if _, err := match.Compile(spec); err != nil {
 			return spec, err

@@ -19,7 +19,7 @@ type ripgrepOptions struct {
 	// asRipgrep takes ripgrep's defaults in place of rr-grep's own.
 	asRipgrep bool
 
-	pcre, asciiOnly bool
+	multiline, dotAll, pcre, asciiOnly bool
 
 	iglobs, ignoreFiles []string
 	typeChanges         []typeChange
@@ -69,6 +69,8 @@ var refusedFlags = map[string]string{
 
 func (o *options) declareRipgrep(f *pflag.FlagSet) {
 	f.BoolVar(&o.asRipgrep, "rg", o.asRipgrep, "take ripgrep's defaults, as when started under the name rg")
+	f.BoolVarP(&o.multiline, "multiline", "U", false, "let a match span lines")
+	f.BoolVar(&o.dotAll, "multiline-dotall", false, "with --multiline, let . match a line break")
 	f.StringArrayVar(&o.iglobs, "iglob", nil, "as --glob, with a `GLOB` that ignores case")
 	f.Func("type-add", "add to a file type, as `NAME:GLOB`", func(v string) error {
 		o.typeChanges = append(o.typeChanges, typeChange{value: v})
@@ -137,7 +139,7 @@ func (o *options) declareRare(f *pflag.FlagSet) {
 // declareNegations adds the flags with which ripgrep takes back an earlier one.
 func (o *options) declareNegations(f *pflag.FlagSet) {
 	for name, setting := range map[string]*bool{
-		"no-pcre2": &o.pcre, "unicode": &o.asciiOnly,
+		"no-multiline": &o.multiline, "no-multiline-dotall": &o.dotAll, "no-pcre2": &o.pcre, "unicode": &o.asciiOnly,
 		"no-fixed-strings": &o.fixed, "no-invert-match": &o.invert, "no-follow": &o.followLinks, "no-text": &o.binary,
 		"no-binary": &o.binary, "no-search-zip": &o.compressed, "no-glob-case-insensitive": &o.globsIgnoreCase,
 		"ignore": &o.noIgnore, "ignore-dot": &o.rules.NoDot, "ignore-vcs": &o.rules.NoGit, "ignore-exclude": &o.rules.NoExclude,

@@ -16,7 +16,6 @@ import (
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/engine/pipeline"
 	"github.com/rapidread/rapidread/internal/logs/summary"
-	"github.com/rapidread/rapidread/internal/query/match"
 )
 
 // noLimit stands for any number of files or lines, and can still be added to.
@@ -30,7 +29,7 @@ type runner struct {
 	printer output.Printer
 
 	request api.Request
-	pattern *match.Pattern // finds the matches within a line
+	find    output.Finder // locates the matches within a selected line
 	files   fileSearcher
 
 	totals                 output.Totals
@@ -97,6 +96,7 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 		Terms: spec.Terms, Without: spec.Without, Regex: spec.Regex, CaseSensitive: spec.CaseSensitive, WholeWord: spec.WholeWord,
 		Since: r.since, Until: r.until, Timezone: r.timezone, IncludeIgnored: r.noIgnore, Encoding: r.encoding, MaxPerFile: int(r.maxCount),
 	}
+	r.request.Multiline = r.multiline
 	if r.mode == modeLines && !r.quiet {
 		r.request.ContextBefore, r.request.ContextAfter = int(r.before), int(r.after)
 	}
@@ -112,8 +112,14 @@ func (r *runner) prepare(patterns []string, now time.Time) error {
 	if r.pcre && fault.HintOf(err) == fault.Regex {
 		return fmt.Errorf("--pcre2 is accepted only for a pattern that needs no PCRE: %w", err)
 	}
-	r.pattern = query.Pattern
-	return err
+	if err != nil {
+		return err
+	}
+	r.find = query.Pattern.Spans
+	if query.Spans != nil {
+		r.find = query.Spans.Spans
+	}
+	return nil
 }
 
 func (r *runner) useColor() bool {
@@ -123,7 +129,7 @@ func (r *runner) useColor() bool {
 func (r *runner) choosePrinter(targets []target) {
 	var find output.Finder
 	if len(r.request.Terms) > 0 {
-		find = r.pattern.Spans
+		find = r.find
 	} else if r.mode == modeCountMatches {
 		r.mode = modeCount
 	}
@@ -141,7 +147,7 @@ func (r *runner) choosePrinter(targets []target) {
 		EachMatch: (r.onlyMatching || r.vimgrep) && find != nil, OnlyMatching: r.onlyMatching, MaxColumns: int(r.maxColumns),
 		Counts: r.mode == modeCount || r.mode == modeCountMatches, CountMatches: r.mode == modeCountMatches, Stats: r.stats,
 		Color: r.useColor(), Escape: screen,
-		Omit: r.asRipgrep, Preview: r.preview, Trim: r.trim, Replace: r.replacer(), Marks: r.marks(),
+		Multiline: r.multiline, Omit: r.asRipgrep, Preview: r.preview, Trim: r.trim, Replace: r.replacer(), Marks: r.marks(),
 	}, find)
 }
 
@@ -152,7 +158,7 @@ func (r *runner) finished() bool { return r.out.Err() != nil || r.quiet && r.tot
 func (r *runner) showLine(line api.Line) (more bool) {
 	line.CRLF = line.CRLF && r.asRipgrep
 	if line.Context && r.asRipgrep && r.maxCount > 0 && len(r.request.Terms) > 0 {
-		line.Context = len(r.pattern.Spans(line.Text)) == 0 // ripgrep shows a match as one even past the limit
+		line.Context = len(r.find(line.Text)) == 0 // ripgrep shows a match as one even past the limit
 	}
 	if !line.Context && (!line.Partial || r.quiet) {
 		r.totals.MatchedLines++

@@ -11,6 +11,8 @@ type Extra struct {
 	NotTypes []string `json:"not_types,omitempty"`
 	// FollowLinks follows a directory's links that stay inside the Workspace, each target once.
 	FollowLinks bool `json:"follow_links,omitzero"`
+	// Multiline lets a match of Terms span lines, as they are stored.
+	Multiline bool `json:"multiline,omitzero"`
 	// Archives searches inside the zip and tar files below a directory.
 	Archives bool `json:"archives,omitzero"`
 	CodeOptions

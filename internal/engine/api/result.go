@@ -60,6 +60,8 @@ type Match struct {
 	Before, After []lines.Line
 	// In is the declaration around the match, with Enclosing. Block is the one that the context is to show.
 	In, Block *Symbol
+	// LastLine is where a multiline match ends. After then begins with its other lines.
+	LastLine int64
 
 	// Entry is set in entry scope. Line is then the entry's first, and After begins with the others.
 	Entry *Entry

@@ -44,10 +44,32 @@ func (e *excerpt) build(line lines.Line, matchStart, matchEnd int64) (m api.Matc
 	if err != nil {
 		return m, 0, err
 	}
+	if e.query.Multiline {
+		m.LastLine = line.Number
+	}
+	if e.query.Spans != nil {
+		return e.buildSpan(m, line, matchStart)
+	}
 	if m.Block != nil {
 		return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.block(line, m.Block, room) })
 	}
 	return e.fill(m, line, matchStart, matchEnd, func(room int) ([2]side, error) { return e.context(line, room) })
+}
+
+// buildSpan shows all the lines of a multiline match, and the context around them.
+func (e *excerpt) buildSpan(m api.Match, line lines.Line, matchStart int64) (api.Match, int, error) {
+	span, err := e.file.SpanAt(line.Start, line.Next)
+	if err != nil {
+		return m, 0, err
+	}
+	m.LastLine, m.HasContext = line.Number+span.Lines-1, m.HasContext || span.Lines > 1
+	return e.fill(m, line, matchStart, matchStart, func(room int) (sides [2]side, err error) {
+		err = e.readSide(&sides[1], e.below(line, e.query.MaxLineBytes), int(span.Lines-1), room)
+		if err != nil {
+			return sides, err
+		}
+		return e.addContext(sides, line, lines.Line{Number: m.LastLine, Next: span.Next}, room)
+	})
 }
 
 // fill gives m its line, and the sides that read returns.

@@ -53,7 +53,9 @@ func (s *stream) Merge(c *pipeline.Chunk, hits []pipeline.Hit) (pipeline.Step, e
 		if !alone {
 			err = s.sendContext(line)
 		}
-		if err == nil {
+		if err == nil && s.query.Spans != nil {
+			err = s.sendSpan(line)
+		} else if err == nil {
 			err = s.send(line, false)
 		}
 		if err != nil || s.refused {
@@ -119,6 +121,16 @@ func (s *stream) sendContext(match lines.Line) error {
 		}
 	}
 	return s.sendNext(lead)
+}
+
+// sendSpan sends all the lines of a multiline match as one Line, whose text has their line breaks.
+func (s *stream) sendSpan(first lines.Line) error {
+	span, err := s.file.SpanAt(first.Start, first.Next)
+	if err == nil {
+		err = s.send(lines.Line{Number: first.Number, Start: first.Start, End: span.End, Next: span.Next}, false)
+		s.sent.Number = first.Number + span.Lines
+	}
+	return err
 }
 
 // sendNext sends the next count lines as context.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/logs/entry"
@@ -250,6 +251,7 @@ func (c *Chunk) Stamp(ctx context.Context, s Selected) (logs.Stamp, bool) {
 // entryNotices gathers, on any core, what the report should say about entries.
 type entryNotices struct {
 	judged, levelled atomic.Bool
+	spanCut          atomic.Bool
 	clock, override  atomic.Pointer[string]
 }
 
@@ -264,6 +266,9 @@ func (s *Scope) notifyOfEntries() {
 	n, q := &s.settings.notices, s.settings.query
 	if s.single != nil {
 		s.single.noteClock()
+	}
+	if n.spanCut.Load() {
+		s.report.Notify("A multiline match spans at most %d MiB, so a longer one was cut or not found.", limits.MultilineBytes>>20)
 	}
 	for _, notice := range []*string{n.clock.Load(), n.override.Load()} {
 		if notice != nil {

@@ -36,6 +36,7 @@ type File struct {
 	whole       Chunk       // of a small file that is scanned in one step
 	merging     chunk.Chunk // the chunk that the collector is merging, if any
 	long        longLines
+	spans       fileSpans
 	chunkEnds   []lines.Position // of the chunks of a pipe that context may still reach into
 	longLineEnd atomic.Int64     // of the last long line that a chunk has read
 }

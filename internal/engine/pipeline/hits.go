@@ -77,7 +77,7 @@ func (c *Chunk) Count(ctx context.Context) int64 {
 		c.selected = c.task.knownCount
 	case c.counted:
 		c.selected = c.limit
-	case c.Long == nil && c.limit < 0 && !q.ByEntry() && !q.filtersEntries() && !c.File.settings.timesRequired():
+	case c.Long == nil && c.limit < 0 && q.Spans == nil && !q.ByEntry() && !q.filtersEntries() && !c.File.settings.timesRequired():
 		s := c.newSelector(ctx)
 		defer s.release()
 		c.selected = int64(s.matcher(q.lineTerms).Count(ctx, c.Body, c.Offset))
@@ -157,7 +157,11 @@ func (s *selector) entryReader() *entry.Reader {
 func (s *selector) lines(yield func(Hit) bool) {
 	c, settings := s.chunk, s.chunk.File.settings
 	filtered := settings.timesRequired() || settings.query.filtersEntries()
-	s.matchLines(settings.query.lineTerms, func(h Hit) bool {
+	find := s.matchLines
+	if settings.query.Spans != nil {
+		find = s.matchSpans
+	}
+	find(settings.query.lineTerms, func(h Hit) bool {
 		if filtered && !s.admitLine(&h) {
 			return c.err == nil
 		}

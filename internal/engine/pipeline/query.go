@@ -13,6 +13,7 @@ import (
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/logs/where"
 	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/query/multiline"
 	"github.com/rapidread/rapidread/internal/query/plan"
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
@@ -29,6 +30,8 @@ type Query struct {
 	Pattern *match.Pattern
 	// Filter reads the fields of entries, and tests Where.
 	Filter *where.Filter
+	// Spans is nil unless a match may span lines.
+	Spans *multiline.Pattern
 
 	conditions
 	filter *segment.Filter

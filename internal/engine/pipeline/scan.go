@@ -82,7 +82,7 @@ func (s *scanner[P]) startOf(f *File, at Position) (lines.Position, error) {
 
 func (s *scanner[P]) scanFrom(f *File, start lines.Position, guard *osfile.Guard) (reached lines.Position, step Step, err error) {
 	workers := 0
-	if f.Text.Sequential() {
+	if f.Text.Sequential() || s.settings.query.Spans != nil {
 		workers = 1
 	}
 	tasks, piped := f.tasks(start, s.settings.backwards()), f.Text.Piped()

@@ -22,6 +22,7 @@ type conditions struct {
 	// since the others may lie in the next.
 	leadingTerms *terms.Set
 	fileTerms    []fileTerm
+	spanTerms    []fileTerm // have to hold in the lines of a multiline match
 
 	level     logs.Level
 	overrides entry.Overrides
@@ -49,6 +50,11 @@ func (q *Query) compileConditions() (err error) {
 	spec := match.Spec{
 		Terms: q.Terms, Also: q.Also, Without: q.Without,
 		Regex: q.Regex, CaseSensitive: q.CaseSensitive, WholeWord: q.WholeWord,
+	}
+	if q.Multiline && len(q.Terms) > 0 {
+		if err := q.compileSpans(spec); err != nil || q.Spans != nil {
+			return err
+		}
 	}
 	q.terms, err = terms.Compile(spec, q.Plain)
 	if err != nil {

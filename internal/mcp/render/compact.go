@@ -71,7 +71,11 @@ func mergeRows(matches []*api.Match) (rows []compactRow) {
 	}
 	for _, m := range matches {
 		for _, line := range slices.Concat(m.Before, m.After) {
-			rows = append(rows, compactRow{Line: line, separator: '-'})
+			row := compactRow{Line: line, separator: '-'}
+			if m.Line.Number < line.Number && line.Number <= m.LastLine {
+				row.separator = ':'
+			}
+			rows = append(rows, row)
 		}
 		if len(m.After) > 0 {
 			rows[len(rows)-1].ends = m

@@ -24,17 +24,18 @@ type SearchPage struct {
 
 // A Match is an api.Match as JSON has it. Its Excerpt is NUMBER|text rows.
 type Match struct {
-	Path      string          `json:"path"`
-	Line      int64           `json:"line"`
-	Offset    int64           `json:"offset"`
-	Text      string          `json:"text"`
-	Excerpt   string          `json:"excerpt,omitempty"`
-	StartLine int64           `json:"start_line,omitempty"`
-	EndLine   int64           `json:"end_line,omitempty"`
-	Time      string          `json:"time,omitempty"`
-	Level     string          `json:"level,omitempty"`
-	Fields    json.RawMessage `json:"fields,omitempty"`
-	In        Enclosing       `json:"in,omitzero"`
+	Path         string          `json:"path"`
+	Line         int64           `json:"line"`
+	Offset       int64           `json:"offset"`
+	Text         string          `json:"text"`
+	MatchEndLine int64           `json:"match_end_line,omitempty"`
+	Excerpt      string          `json:"excerpt,omitempty"`
+	StartLine    int64           `json:"start_line,omitempty"`
+	EndLine      int64           `json:"end_line,omitempty"`
+	Time         string          `json:"time,omitempty"`
+	Level        string          `json:"level,omitempty"`
+	Fields       json.RawMessage `json:"fields,omitempty"`
+	In           Enclosing       `json:"in,omitzero"`
 }
 
 // A FileCount is an api.FileCount as JSON has it.
@@ -105,7 +106,7 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 
 // newMatch builds the match's rows in scratch, which it returns.
 func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
-	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start, Fields: fieldsJSON(m.Fields), In: newEnclosing(m.In)}
+	out := Match{Path: m.Path, Line: m.Line.Number, Offset: m.Line.Start, MatchEndLine: m.LastLine, Fields: fieldsJSON(m.Fields), In: newEnclosing(m.In)}
 	for _, line := range m.Before {
 		scratch = append(AppendRow(scratch, line), '\n')
 	}
@@ -184,6 +185,9 @@ func (s *searchSizer) Match(m *api.Match) int {
 	size := declarationBytes(m) + matchBytes + JSONLen([]byte(m.Path)) + row
 	if m.HasContext {
 		size += excerptBytes + row
+	}
+	if m.LastLine > 0 {
+		size += len(`,"match_end_line":`) + 13
 	}
 	if m.Entry != nil {
 		size += entryBytes

@@ -14,6 +14,7 @@ var searchTool = declare("rr.search",
 
 type searchArgs struct {
 	filterArgs
+	Multiline     bool     `arg:"multiline" doc:"A match may span lines"`
 	Mode          string   `arg:"mode" default:"lines" enum:"lines|files|count"`
 	Order         string   `arg:"order" default:"path" enum:"path|time|relevance" doc:"time merges logs; relevance puts definitions first"`
 	Reverse       bool     `arg:"reverse" doc:"Newest first"`
@@ -57,6 +58,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	if err != nil {
 		return searchResult{}, err
 	}
+	r.Multiline = a.Multiline
 	r.Mode, r.Order, r.Reverse, r.Cursor = api.Mode(a.Mode), api.Order(a.Order), a.Reverse, a.Cursor
 	r.ContextBefore, r.ContextAfter, r.Records = a.ContextBefore, a.ContextAfter, a.Records
 	r.Fields, r.Enclosing, r.Block, r.Definitions = a.Fields, a.Enclosing, a.Block, true
@@ -76,7 +78,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
 	rows := 1 + len(r.Fields) + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
-	if r.Records || r.Block || r.Scope == api.ScopeEntry || r.Level != "" {
+	if r.Multiline || r.Records || r.Block || r.Scope == api.ScopeEntry || r.Level != "" {
 		rows += recordLines
 	}
 	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
