@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -56,6 +57,7 @@ func (f *flags) declare(cmd *cobra.Command) {
 	set.StringVar(&f.workDir, "work-dir", ".", "a `directory` that takes the current one's place, and confines the read tool")
 	set.IntVar(&t.MaxReadLines, "max-read-lines", defaultReadLines, "the most lines that read returns")
 	set.IntVar(&t.MaxSearchResults, "max-search-results", defaultSearchResults, "the most matches that read returns")
+	t.Remote.Declare(set)
 	for name, values := range map[string][]string{"transport": transports, "tool-names": namings} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 	}
@@ -69,6 +71,8 @@ func (f *flags) check() error {
 		return fmt.Errorf("--tool-names is %q; use one of %s", f.toolNames, strings.Join(namings, ", "))
 	case t.MaxResponseBytes < tools.MinResponseBytes:
 		return fmt.Errorf("--max-response-bytes is %d; it must be at least %d", t.MaxResponseBytes, tools.MinResponseBytes)
+	case t.Workspace.Redact && len(t.Remote.Servers) > 0:
+		return errors.New("--redact cannot cover what VictoriaLogs aggregates; serve --victorialogs from another rr-mcp, or leave one out")
 	case t.MaxReadLines < 0, t.MaxSearchResults < 0, t.Index.MaxBytes < 0:
 		return fmt.Errorf("--max-read-lines, --max-search-results and --max-state-bytes cannot be negative; 0 means the default")
 	}

@@ -34,6 +34,11 @@ func (r Range) Length() time.Duration {
 	return time.Duration(r.instantOf(r.until) - r.instantOf(r.since))
 }
 
+// Until returns the end of the range, if it has one.
+func (r Range) Until() (time.Time, bool) {
+	return time.Unix(0, r.instantOf(r.until)), r.until.kind != 0
+}
+
 // Earlier returns the since and until of a range as long as r that lies before it: just before it
 // if by is "previous", and otherwise by that age. An open end is now. A bound that was written
 // without a zone stays so, because it is compared with the clock that a log shows.

@@ -29,6 +29,7 @@ const (
 	FileChanged      Hint = "file_changed"
 	ReadFailed       Hint = "read_failed"
 	CorruptArchive   Hint = "corrupt_archive"
+	Unavailable      Hint = "unavailable"
 )
 
 // Kind is the value of a failed result's "error" field.
@@ -40,7 +41,7 @@ func (h Hint) Kind() string {
 		return "permission_denied"
 	case FileChanged:
 		return "stale_precondition"
-	case ReadFailed, CorruptArchive:
+	case ReadFailed, CorruptArchive, Unavailable:
 		return "io_error"
 	default:
 		return "invalid_input"

@@ -62,7 +62,7 @@ func (r *runner) searchByTime(ctx context.Context, targets []target) error {
 	defer r.end()
 	timeline := timelinePrinter{runner: r, spell: r.withPathSeparator(spell), seen: map[string]bool{}}
 	for {
-		page, err := r.files.engine.Search(ctx, request)
+		page, err := r.files.searcher(&request).Search(ctx, request)
 		if err != nil {
 			return err
 		}

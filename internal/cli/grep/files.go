@@ -8,6 +8,7 @@ import (
 	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/logs/summary"
+	"github.com/rapidread/rapidread/internal/remote"
 	"github.com/rapidread/rapidread/internal/store"
 )
 
@@ -15,6 +16,7 @@ import (
 type fileSearcher struct {
 	store  *store.Store
 	engine *engine.Engine
+	remote *remote.Searcher
 	// results is the file that standard output was redirected to. Searching it would repeat them.
 	results os.FileInfo
 }
@@ -22,6 +24,10 @@ type fileSearcher struct {
 func (f *fileSearcher) open(o *options, std streams) (err error) {
 	if f.engine != nil {
 		return nil
+	}
+	f.remote, err = remote.New(o.servers)
+	if err != nil {
+		return err
 	}
 	if file, ok := std.out.Writer.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
@@ -37,7 +43,18 @@ func (f *fileSearcher) open(o *options, std streams) (err error) {
 	return err
 }
 
+// searcher returns what answers a request: VictoriaLogs, or the engine of local files.
+func (f *fileSearcher) searcher(request *api.Request) api.Searcher {
+	if remote.Serves(request.Path, "") {
+		return f.remote
+	}
+	return f.engine
+}
+
 func (f *fileSearcher) close() {
+	if f.remote != nil {
+		f.remote.Close()
+	}
 	if f.engine != nil {
 		f.engine.Close()
 	}
@@ -83,7 +100,7 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		answer = r.listSymbols
 	case hidden:
 		answer = func(ctx context.Context, request api.Request, _ speller) (*api.Report, error) {
-			return r.files.engine.Stream(ctx, request, func(api.Line) bool { return r.showBinaryMatch(t, note) })
+			return r.files.searcher(&request).Stream(ctx, request, func(api.Line) bool { return r.showBinaryMatch(t, note) })
 		}
 	case r.mode == modeStatistics && !r.quiet:
 		answer = r.showStatistics
@@ -104,7 +121,7 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 func (r *runner) streamFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
 	defer r.end()
 	current, hidden := "", false
-	return r.files.engine.Stream(ctx, request, func(line api.Line) bool {
+	return r.files.searcher(&request).Stream(ctx, request, func(line api.Line) bool {
 		if line.Path != current {
 			if current, hidden = line.Path, r.files.holdsResults(line.Path); !hidden {
 				r.begin(spell(current))
@@ -116,7 +133,7 @@ func (r *runner) streamFiles(ctx context.Context, request api.Request, spell spe
 
 func (r *runner) countFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
 	request.Mode, request.MaxMatches = api.ModeFiles, noLimit
-	result, err := r.files.engine.Search(ctx, request)
+	result, err := r.files.searcher(&request).Search(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +162,7 @@ func (r *runner) listFiles(ctx context.Context, request api.Request, spell spell
 }
 
 func (r *runner) summarizeFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {
-	found, err := r.files.engine.Summarize(ctx, request, api.SummaryOptions{
+	found, err := r.files.searcher(&request).Summarize(ctx, request, api.SummaryOptions{
 		MaxPatterns: int(r.maxPatterns), Field: r.field, Contrast: r.contrast, Baseline: r.baseline,
 	})
 	if err != nil {

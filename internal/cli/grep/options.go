@@ -13,6 +13,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
 	"github.com/rapidread/rapidread/internal/code/filetype"
+	"github.com/rapidread/rapidread/internal/remote"
 )
 
 // options are the flags, as given.
@@ -48,6 +49,7 @@ type options struct {
 	fieldOptions
 	entryOptions
 	ripgrepOptions
+	servers remote.Options
 	symbolOptions
 }
 
@@ -104,6 +106,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	o.declareOutput(flags)
 	o.declareFields(flags)
 	o.declareRipgrep(flags)
+	o.servers.Declare(flags)
 
 	terminal.Suggest(cmd, "color", "auto", "always", "never")
 	terminal.Suggest(cmd, "encoding", "utf-8", "utf-16le", "utf-16be", "windows-1252", "gb18030", "shift_jis")

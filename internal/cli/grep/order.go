@@ -93,7 +93,7 @@ func (r *runner) countEveryFile(ctx context.Context, request api.Request, spell 
 		return nil, err
 	}
 	request.Mode, request.MaxMatches = api.ModeFiles, noLimit
-	found, err := r.files.engine.Search(ctx, request)
+	found, err := r.files.searcher(&request).Search(ctx, request)
 	if err != nil {
 		return nil, err
 	}

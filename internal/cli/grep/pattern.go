@@ -17,6 +17,7 @@ import (
 	"github.com/rapidread/rapidread/internal/base/limits"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/remote"
 )
 
 func (o *options) patternsGiven() bool { return len(o.patterns)+len(o.patternFiles) > 0 }
@@ -53,7 +54,7 @@ func (o *options) split(args []string, stdin io.Reader) (patterns, paths []strin
 // a pattern even if a file has that name: "error logs/".
 func startsWithPath(args []string) bool {
 	_, err := os.Lstat(args[0])
-	return args[0] == stdinArgument || err == nil && (len(args) == 1 || looksLikePath(args[0]))
+	return args[0] == stdinArgument || remote.Serves(args[0], "") || err == nil && (len(args) == 1 || looksLikePath(args[0]))
 }
 
 func looksLikePath(arg string) bool { return strings.ContainsAny(arg, "./"+string(os.PathSeparator)) }

@@ -104,7 +104,7 @@ func (r *runner) joinTargets(targets []target) ([]target, error) {
 }
 
 func (r *runner) showStatistics(ctx context.Context, request api.Request, _ speller) (*api.Report, error) {
-	table, err := r.files.engine.Stats(ctx, request, api.StatsOptions{Spec: r.statistics, Baseline: r.baseline})
+	table, err := r.files.searcher(&request).Stats(ctx, request, api.StatsOptions{Spec: r.statistics, Baseline: r.baseline})
 	if err != nil {
 		return nil, err
 	}

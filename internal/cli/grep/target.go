@@ -11,6 +11,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/workspace"
+	"github.com/rapidread/rapidread/internal/remote"
 )
 
 const (
@@ -85,6 +86,9 @@ func (t target) name() string {
 type speller func(found string) string
 
 func (t target) speller() speller {
+	if remote.Serves(t.path, "") {
+		return func(found string) string { return found }
+	}
 	if !t.isDir() {
 		return func(string) string { return t.name() }
 	}

@@ -33,6 +33,7 @@ type options struct {
 	status, verify, remove, prune bool
 	json, quiet, quick            bool
 	stateDir                      string
+	push                          pushOptions
 }
 
 // Main runs the command with the process's arguments and streams, and returns its exit status.
@@ -61,9 +62,14 @@ never changes an answer, even when it is out of date. An interrupted build resum
 The exit status is 0 on success, 1 if --verify found a fault, and 2 after an error.`,
 		Example: "  rr-index /var/log/app ~/src/linux\n  rr-index --status app.log\n  rr-index --prune",
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
-			if err = o.check(paths); err == nil {
-				status, err = run(ctx, o, paths, stdout, stderr)
+			if err := errors.Join(o.check(paths), o.push.check()); err != nil {
+				return err
 			}
+			act := run
+			if o.push.server.URL != "" {
+				act = runPush
+			}
+			status, err = act(ctx, o, paths, stdout, stderr)
 			return err
 		},
 	}
@@ -84,13 +90,14 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.BoolVar(&o.json, "json", false, "print one JSON object for each PATH")
 	flags.BoolVarP(&o.quiet, "quiet", "q", false, "print only errors")
 	flags.StringVar(&o.stateDir, "state-dir", "", "keep indexes in .rr-index/ below `DIR` (default: RR_STATE_DIR, else the current directory)")
+	o.push.declare(flags)
 }
 
 func (o *options) check(paths []string) error {
-	actions := slices.DeleteFunc([]bool{o.status, o.verify, o.remove, o.prune}, func(given bool) bool { return !given })
+	actions := slices.DeleteFunc([]bool{o.status, o.verify, o.remove, o.prune, o.push.server.URL != ""}, func(given bool) bool { return !given })
 	switch {
 	case len(actions) > 1:
-		return errors.New("--status, --verify, --remove and --prune exclude each other; give one at a time")
+		return errors.New("--status, --verify, --remove, --prune and --push exclude each other; give one at a time")
 	case o.quick && len(actions) > 0:
 		return errors.New("--quick applies only to a build; leave it out")
 	case o.prune && len(paths) > 0:

@@ -80,7 +80,7 @@ func run(ctx context.Context, o options, paths []string, stdout, stderr terminal
 }
 
 // show prints an outcome: as a row of JSON, or as lines for a person.
-func show[Row statusRow | freedRow | errorRow](r *runner, row Row, lines ...string) {
+func show[Row statusRow | freedRow | pushRow | errorRow](r *runner, row Row, lines ...string) {
 	switch {
 	case r.quiet || r.writeErr != nil:
 	case r.json:

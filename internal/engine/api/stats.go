@@ -63,7 +63,18 @@ func NewStatsJob(req Request, opt StatsOptions, now time.Time) (*StatsJob, error
 
 // Result finishes a table that has been given all the job's entries.
 func (j *StatsJob) Result(table *aggregate.Table, report Report) *Table {
-	found, tally := table.Finish(), table.Tally(aggregate.Current)
+	found := table.Finish()
+	if table.Dropped() {
+		report.Notify("There were too many groups to keep, so the lightest were dropped and their number is an estimate.")
+	} else if int64(found.Shown) < min(found.Groups, int64(j.Plan.Top)) {
+		report.Notify("Only the first %d groups fit in %d rows; lengthen every.", found.Shown, aggregate.MaxRows)
+	}
+	return j.ResultOf(found, [2]*aggregate.Tally{table.Tally(aggregate.Current), table.Tally(aggregate.Baseline)}, report)
+}
+
+// ResultOf is Result for groups that were computed elsewhere. There is a tally for each aggregate.Side.
+func (j *StatsJob) ResultOf(found aggregate.Result, tallies [2]*aggregate.Tally, report Report) *Table {
+	tally := tallies[aggregate.Current]
 	t := &Table{
 		Columns: j.Plan.Columns(), Rows: found.Rows, Groups: found.Groups, Shown: found.Shown, Approximate: found.Approximate,
 		Entries: tally.Entries, Malformed: tally.Malformed, Missing: map[string]int64{}, Report: report,
@@ -78,16 +89,10 @@ func (j *StatsJob) Result(table *aggregate.Table, report Report) *Table {
 		t.Notify("Entries without a time are in no bucket; if they have one, name it with time_field or time_format.")
 	}
 	if j.Plan.Compared {
-		t.BaselineEntries = new(table.Tally(aggregate.Baseline).Entries)
+		t.BaselineEntries = new(tallies[aggregate.Baseline].Entries)
 		if *t.BaselineEntries == 0 && report.Complete {
 			t.Notify("The baseline has no entry; check its range or path.")
 		}
-	}
-	if table.Dropped() {
-		t.Notify("There were too many groups to keep, so the lightest were dropped and their number is an estimate.")
-	}
-	if int64(t.Shown) < min(t.Groups, int64(j.Plan.Top)) && !table.Dropped() {
-		t.Notify("Only the first %d groups fit in %d rows; lengthen every.", t.Shown, aggregate.MaxRows)
 	}
 	return t
 }

@@ -7,7 +7,7 @@ import (
 )
 
 var statTool = declare("rr.stat",
-	"A file's size, modification time, encoding and compression, without reading it.",
+	"A file's size, mtime, encoding and compression.",
 	(*call).stat)
 
 type statArgs struct {
@@ -66,7 +66,7 @@ func (c *call) makeCursor(a *windowArgs) (*read.Cursor, error) {
 }
 
 var readNextTool = declare("rr.read_next",
-	"Read the window at a cursor, and get the next cursor. Repeat until eof. Fails if the file has changed.",
+	"Read the window at a cursor, and get the next. Repeat until eof.",
 	(*call).readNext)
 
 type readNextArgs struct {

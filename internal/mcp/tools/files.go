@@ -6,7 +6,7 @@ import (
 )
 
 var filesTool = declare("rr.files",
-	"Find files by name or glob at any depth, always fresh. With depth, get an overview of a tree.",
+	"Find files by name or glob. With depth, get an overview of a tree.",
 	(*call).listFiles)
 
 type filesArgs struct {

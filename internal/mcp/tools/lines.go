@@ -10,10 +10,11 @@ import (
 	"github.com/rapidread/rapidread/internal/mcp/render"
 	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/read/follow"
+	"github.com/rapidread/rapidread/internal/remote"
 )
 
 var readLinesTool = declare("rr.read_lines",
-	"Read numbered lines of a file of any size, from start_line to end_line, or only those between since and until.",
+	"Read numbered lines of a file of any size, by number or between since and until.",
 	(*call).readLines)
 
 type readLinesArgs struct {
@@ -54,7 +55,7 @@ func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
 	if err != nil {
 		return readLinesResult{}, err
 	}
-	if a.bounded() {
+	if a.bounded() || remote.Serves(a.Path, "") {
 		return c.readLinesInTime(a, maxLines)
 	}
 	if err := c.admit(reading, c.rows(maxLines, r.MaxLineBytes)); err != nil {
@@ -94,7 +95,7 @@ func (c *call) readLinesInTime(a *readLinesArgs, maxLines int) (readLinesResult,
 	return readLinesResult{render.Lines{Lines: page, Content: strings.Join(rows, "\n")}, found.NextLine, &found.Complete}, nil
 }
 
-var readTailTool = declare("rr.read_tail", "Read the last lines of a file of any size, with their numbers.", (*call).readTail)
+var readTailTool = declare("rr.read_tail", "Read the last lines of a file of any size.", (*call).readTail)
 
 type readTailArgs struct {
 	Path     string `arg:"path,required"`
@@ -113,7 +114,7 @@ func (c *call) readTail(a *readTailArgs) (render.Lines, error) {
 }
 
 var followTool = declare("rr.follow",
-	"Watch a growing log, like tail -F. Call with path to start at its end, then with the cursor to get each new line once, across rotation.",
+	"Watch a growing log, like tail -F. Start with path, then pass the cursor to get each new line once.",
 	(*call).follow)
 
 type followArgs struct {
@@ -131,7 +132,11 @@ type followArgs struct {
 }
 
 func (c *call) follow(a *followArgs) (render.NewLines, error) {
-	page, err := c.awaitLines(a)
+	await := c.awaitLines
+	if remote.Serves(a.Path, a.Cursor) {
+		await = c.followRemote
+	}
+	page, err := await(a)
 	if err != nil {
 		return render.NewLines{}, err
 	}

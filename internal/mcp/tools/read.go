@@ -14,8 +14,8 @@ import (
 )
 
 var readTool = declare("read",
-	"Read a file's lines, search Markdown files for text, or list a directory, inside the work directory. "+
-		"For large logs, code or regular expressions prefer the rr.* tools.",
+	"Read a file's lines, search Markdown files for text, or list a directory. "+
+		"For large logs and code prefer the rr.* tools.",
 	(*call).read)
 
 type readArgs struct {

@@ -8,19 +8,19 @@ import (
 )
 
 var searchTool = declare("rr.search",
-	"Find lines in a directory tree or a file of any size, like grep but indexed and always fresh. "+
+	"Find lines in a tree or a file of any size, like grep but indexed and always fresh. "+
 		"Leave out query to get all lines between since and until. If has_more, call again with cursor.",
 	(*call).search)
 
 type searchArgs struct {
 	filterArgs
-	Multiline     bool     `arg:"multiline" doc:"A match may span lines"`
+	Multiline     bool     `arg:"multiline"`
 	Mode          string   `arg:"mode" default:"lines" enum:"lines|files|count"`
 	Order         string   `arg:"order" default:"path" enum:"path|time|relevance" doc:"time merges logs; relevance puts definitions first"`
 	Reverse       bool     `arg:"reverse" doc:"Newest first"`
 	ContextBefore int      `arg:"context_before"`
 	ContextAfter  int      `arg:"context_after"`
-	Records       bool     `arg:"records" doc:"Return each match's whole entry, such as a stack trace"`
+	Records       bool     `arg:"records" doc:"Show whole entries, such as stack traces"`
 	Fields        []string `arg:"fields" doc:"Values to return with each match"`
 	Enclosing     bool     `arg:"enclosing" doc:"Name each match's function or type"`
 	Block         bool     `arg:"block" doc:"Return all of it"`
@@ -84,7 +84,7 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
 		return nil, err
 	}
-	page, err := c.engine.Search(c.ctx, r)
+	page, err := c.searcher(&r).Search(c.ctx, r)
 	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
 	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
 		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 && m.Block == nil && (m.Entry == nil || m.Entry.Lines == 1) {
@@ -95,8 +95,7 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 }
 
 var searchThenPageTool = declare("rr.search_then_page",
-	"Find text in one file of any size, with numbered lines around each match. "+
-		"If has_more, call again with from_line set to next_from_line.",
+	"Find text in one file, with the lines around each match. If has_more, go on from next_from_line.",
 	(*call).searchThenPage)
 
 type searchThenPageArgs struct {

@@ -14,11 +14,12 @@ import (
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/args"
 	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/remote"
 	index "github.com/rapidread/rapidread/internal/store"
 )
 
-// Instructions tell a model which tool to pick.
-const Instructions = `Rapidread reads and searches files of any size, and whole directory trees, in small pages. ` +
+// instructions tell a model which tool to pick.
+const instructions = `Rapidread reads and searches files of any size, and whole directory trees, in small pages. ` +
 	`It needs no set-up, always sees the latest writes, and reads compressed and non-UTF-8 files as text. It never changes a file.
 Search first and read second: never page through a large file to find something.
 - Find text in a tree or a file: rr.search. In one file, with the lines around each match: rr.search_then_page.
@@ -39,6 +40,7 @@ type Options struct {
 	Workspace workspace.Config
 	Index     index.Options
 	Watch     bool
+	Remote    remote.Options
 
 	MaxResponseBytes int
 	// FitClients lowers MaxResponseBytes, for each call, to what its client can show.
@@ -58,6 +60,7 @@ type Set struct {
 	store  *index.Store
 	pager  *pager.Pager
 	engine *engine.Engine
+	remote *remote.Searcher
 	lanes  lanes
 }
 
@@ -69,6 +72,10 @@ func Open(opt Options) (_ *Set, err error) {
 			s.Close()
 		}
 	}()
+	s.remote, err = remote.New(opt.Remote)
+	if err != nil {
+		return nil, err
+	}
 	s.store, err = index.Open(opt.Index)
 	if err != nil {
 		return nil, err
@@ -92,6 +99,9 @@ func Open(opt Options) (_ *Set, err error) {
 
 // Close stops background work and frees the watches.
 func (s *Set) Close() {
+	if s.remote != nil {
+		s.remote.Close()
+	}
 	if s.engine != nil {
 		s.engine.Close()
 	}

@@ -8,7 +8,7 @@ import (
 
 var statsTool = declare("rr.stats",
 	"Count and measure log entries by field or over time, such as p95(took) by route, or against a baseline. "+
-		"rr.summarize lists the fields. Takes the filters of rr.search, which then shows a row's entries.",
+		"rr.summarize lists the fields. Takes the filters of rr.search, which shows the entries.",
 	(*call).stats)
 
 type statsArgs struct {
@@ -36,7 +36,7 @@ func (c *call) stats(a *statsArgs) (statsResult, error) {
 		return statsResult{}, err
 	}
 	r.Encoding = a.Encoding
-	table, err := c.engine.Stats(c.ctx, r, api.StatsOptions{
+	table, err := c.searcher(&r).Stats(c.ctx, r, api.StatsOptions{
 		Spec:     aggregate.Spec{GroupBy: a.GroupBy, Metrics: a.Metrics, Every: a.Every, Sort: a.Sort, Top: a.Top},
 		Baseline: a.baseline(),
 	})

@@ -33,7 +33,7 @@ func (c *call) summarize(a *summarizeArgs) (summarizeResult, error) {
 		return summarizeResult{}, err
 	}
 	r.Encoding, r.MaxLineBytes = a.Encoding, c.lineBytes(a.lineArgs)
-	found, err := c.engine.Summarize(c.ctx, r, api.SummaryOptions{
+	found, err := c.searcher(&r).Summarize(c.ctx, r, api.SummaryOptions{
 		MaxPatterns: a.MaxPatterns, Field: a.Field, Contrast: a.Contrast, Baseline: a.baseline(),
 	})
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 var symbolsTool = declare("rr.symbols",
-	"Find where a function, type, constant or macro is defined, best first. Without name, outline path.",
+	"Find the definition of a function, type or constant. Without name, outline path.",
 	(*call).symbols)
 
 type symbolsArgs struct {

@@ -74,6 +74,8 @@ func newFakeTools() *fakeTools {
 	return &fakeTools{make(chan struct{}, 1000), make(chan struct{}, 1000), make(chan struct{})}
 }
 
+func (*fakeTools) Instructions() string { return "Find text with rr.search." }
+
 func (*fakeTools) List() (list []tools.Tool) {
 	for _, name := range []string{"rr.echo", "rr.hold", "rr.panic"} {
 		list = append(list, tools.Tool{Name: name, Description: "Unlike rr.echo", Schema: `{"type":"object"}`})

@@ -17,6 +17,7 @@ import (
 // A Toolbox is what a Server serves. *tools.Set implements it.
 type Toolbox interface {
 	List() []tools.Tool
+	Instructions() string
 	Call(context.Context, tools.Call) tools.Reply
 }
 
@@ -40,7 +41,7 @@ func New(toolbox Toolbox, naming Naming, log *slog.Logger) *Server {
 		}
 	})
 	s.protocol = server.NewMCPServer("rapidread", version.String(),
-		server.WithInstructions(naming.spell(tools.Instructions, "")),
+		server.WithInstructions(naming.spell(toolbox.Instructions(), "")),
 		server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithRecovery())
 	for _, tool := range toolbox.List() {
 		s.dotted[tool.Name], s.dotted[underscored(tool.Name)] = tool.Name, tool.Name

@@ -40,8 +40,12 @@ const (
 	Files
 )
 
+// Remote is the kind of a search on VictoriaLogs. It is the last that a header can hold.
+const Remote Kind = 15
+
 var kindTools = map[Kind]string{
 	Bytes: "rr.read_next", Follow: "rr.follow", Search: "a search", List: "a directory listing", Files: "rr.files",
+	Remote: "a call on VictoriaLogs",
 }
 
 var alphabet = base64.RawURLEncoding.Strict()

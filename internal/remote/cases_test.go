@@ -1,0 +1,175 @@
+package remote_test
+
+import (
+	"bytes"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/engine/api"
+	"github.com/rapidread/rapidread/internal/logs/aggregate"
+	"github.com/rapidread/rapidread/internal/remote"
+	"github.com/rapidread/rapidread/internal/testutil/must"
+)
+
+func awaitCount(t *testing.T, s api.Searcher, want int64) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		got := *must.Get(s.Search(t.Context(), api.Request{Path: "vl://logs", Mode: api.ModeCount})).Total
+		if got == want {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the cluster holds %d entries, want %d", got, want)
+		}
+	}
+}
+
+func TestEntriesOfAnotherShipper(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	s, client := connect(t, c.URL), clientOf(t, c.URL)
+	var body bytes.Buffer
+	for i := range 90 { // three instants, and each entry three times
+		fmt.Fprintf(&body, `{"_time":"2026-03-01T06:00:0%dZ","_msg":"paid","level":%q,"trace":"T-%d","took":"%dms"}`+"\n", i/30, []string{"INFO", "warning"}[i/3%2], i/3, i/3)
+	}
+	must.OK(t, client.Insert(t.Context(), body.Bytes()))
+	awaitCount(t, s, 90)
+	for _, reverse := range []bool{false, true} {
+		for _, pageSize := range []int{1, 4, 30, 100} {
+			req := api.Request{Path: "vl://logs", Terms: []string{"t-"}, Reverse: reverse, MaxMatches: pageSize, Extra: api.Extra{Fields: []string{"trace"}}}
+			seen := map[string]int{}
+			for _, m := range allPages(t, s, req, 1000) {
+				seen[fmt.Sprint(m.Entry.Time.Second(), m.Fields)]++
+			}
+			if len(seen) != 30 || slices.ContainsFunc(slices.Collect(maps.Values(seen)), func(n int) bool { return n != 3 }) {
+				t.Errorf("reverse %t, pages of %d: %v", reverse, pageSize, seen)
+			}
+		}
+	}
+	spec := aggregate.Spec{GroupBy: []string{"@level"}, Metrics: []string{"count", "max(took)"}}
+	table := must.Get(s.Stats(t.Context(), api.Request{Path: "vl://logs", Extra: api.Extra{Level: "warn"}}, api.StatsOptions{Spec: spec}))
+	if got := fmt.Sprint(table.Rows[0][0].Text, table.Rows[0][1].Float, table.Rows[0][2].Float, len(table.Rows)); got != "WARN45 29 1" {
+		t.Errorf("%+v", table)
+	}
+
+	follow := must.Get(s.Follow(t.Context(), api.Request{Path: "vl://logs"}, 0))
+	must.OK(t, client.Insert(t.Context(), []byte(`{"_time":"2026-03-01T06:00:01Z","_msg":"late"}`+"\n"+`{"_time":"2026-03-01T06:01:00Z","_msg":"new"}`+"\n")))
+	awaitCount(t, s, 92)
+	next := must.Get(s.Follow(t.Context(), api.Request{Cursor: follow.Cursor}, time.Second))
+	if len(follow.Matches) != 0 || len(next.Matches) != 1 || string(next.Matches[0].Line.Text) != "new" || !strings.Contains(next.Notice, "1 entries arrived after") {
+		t.Errorf("%+v, then %+v", follow, next)
+	}
+}
+
+func TestPathOfAMatchReadsItsLines(t *testing.T) {
+	t.Parallel()
+	c, path := startCluster(t), filepath.Join(t.TempDir(), "app.log")
+	must.OK(t, os.WriteFile(path, []byte("2026-03-01 14:04:58 INFO a\n2026-03-01 14:05:02 ERROR b\n\tat one\n\tat two\n2026-03-01 14:06:10 INFO c\n"), 0o600))
+	pushAll(t, c.URL, path)
+	s := connect(t, c.URL)
+	found := must.Get(s.Search(t.Context(), api.Request{Path: "vl://logs", Terms: []string{"TWO"}})).Matches[0]
+	page := must.Get(s.Search(t.Context(), api.Request{Path: found.Path, FromLine: 4, MaxMatches: 1}))
+	if m := page.Matches[0]; found.Line.Number != 2 || string(m.Line.Text) != "\tat two" || !page.HasMore || page.NextLine != 5 {
+		t.Errorf("%+v, then %+v", found, page)
+	}
+	files := must.Get(s.Search(t.Context(), api.Request{Path: "vl://logs", Mode: api.ModeFiles})).Files
+	if len(files) != 1 || files[0].Count != 3 || len(allPages(t, s, api.Request{Path: files[0].Path}, 9)) != 3 {
+		t.Errorf("%+v", files)
+	}
+	_, err := s.Search(t.Context(), api.Request{Path: "vl://logs", Terms: []string{"a"}, ContextAfter: 1})
+	if fault.HintOf(err) != fault.Argument || !strings.Contains(err.Error(), "context_after") {
+		t.Errorf("context: %v", err)
+	}
+}
+
+func TestNoShortAnswerIsMarkedComplete(t *testing.T) {
+	t.Parallel()
+	c, dir := startCluster(t), t.TempDir()
+	writeMixedLogs(t, dir, 20)
+	pushAll(t, c.URL, dir)
+	var keepLines atomic.Int64
+	proxy := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(c.URL)))
+	proxy.Transport = &http.Transport{DisableKeepAlives: true}
+	proxy.ModifyResponse = func(r *http.Response) error { // the reply ends as if it were whole
+		lines := bytes.SplitAfter(must.Get(io.ReadAll(r.Body)), []byte("\n"))
+		kept := bytes.Join(lines[:min(int(keepLines.Load()), len(lines)-2)], nil)
+		r.Body = io.NopCloser(bytes.NewReader(kept))
+		r.Header.Set("Content-Length", strconv.Itoa(len(kept)))
+		return nil
+	}
+	cutting := httptest.NewServer(proxy)
+	defer cutting.Close()
+	expectUnavailable := func(what string, s *remote.Searcher) {
+		req := api.Request{Path: "vl://logs", MaxMatches: 1000}
+		_, search := s.Search(t.Context(), req)
+		_, stats := s.Stats(t.Context(), req, api.StatsOptions{Spec: aggregate.Spec{GroupBy: []string{"route"}}})
+		_, summary := s.Summarize(t.Context(), req, api.SummaryOptions{})
+		_, follow := s.Follow(t.Context(), req, 0)
+		_, stream := s.Stream(t.Context(), req, func(api.Line) bool { return true })
+		for i, err := range []error{search, stats, summary, follow, stream} {
+			if fault.HintOf(err) != fault.Unavailable {
+				t.Errorf("%s, call %d: %v", what, i, err)
+			}
+		}
+	}
+	for _, lines := range []int64{0, 3, 1000} {
+		keepLines.Store(lines)
+		expectUnavailable(fmt.Sprint("cut after ", lines), connect(t, strings.Replace(cutting.URL, "127.0.0.1", "user:pw@127.0.0.1", 1)))
+	}
+	c.StopNode()
+	expectUnavailable("a node is down", connect(t, c.URL))
+}
+
+func TestCredentialsReachTheServerAndNoMessage(t *testing.T) {
+	var seen http.Header
+	var form url.Values
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		must.OK(t, r.ParseForm())
+		seen, form = r.Header, r.PostForm
+		w.Header().Set("Location", "/elsewhere")
+		http.Error(w, "who is "+r.Header.Get("Authorization")+" with s3cret?", http.StatusTemporaryRedirect)
+	}))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	ca := filepath.Join(t.TempDir(), "ca.pem")
+	must.OK(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	ask := func(opt remote.Options) string {
+		opt.Servers = []string{"eu-1=" + strings.Replace(server.URL, "://", "://me:s3cret@", 1)}
+		s := must.Get(remote.New(opt))
+		defer s.Close()
+		_, err := s.Search(t.Context(), api.Request{Path: "vl://eu-1", Timeout: time.Minute})
+		if fault.HintOf(err) != fault.Unavailable || strings.Contains(err.Error(), "s3cret") || strings.Contains(err.Error(), "t0ken") || strings.Contains(err.Error(), "bWU6") {
+			t.Fatalf("%v", err)
+		}
+		return err.Error()
+	}
+	if message := ask(remote.Options{}); seen != nil || !strings.Contains(message, "certificate") {
+		t.Errorf("without its CA: %s", message)
+	}
+	message := ask(remote.Options{CAFile: ca, Tenants: []string{"eu-1=12:3"}})
+	if seen.Get("Authorization") != "Basic bWU6czNjcmV0" || seen.Get("AccountID") != "12" || seen.Get("ProjectID") != "3" || form.Get("timeout") == "" || !strings.Contains(message, "redirects") {
+		t.Errorf("%v, %v: %s", seen, form, message)
+	}
+	t.Setenv("RR_VICTORIALOGS_TOKEN_EU_1", "t0ken")
+	ask(remote.Options{CAFile: ca})
+	if got := seen.Get("Authorization"); got != "Bearer t0ken" {
+		t.Errorf("with a token: %q", got)
+	}
+}

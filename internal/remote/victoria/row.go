@@ -1,0 +1,130 @@
+package victoria
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rapidread/rapidread/internal/logs/field"
+)
+
+// The fields that VictoriaLogs gives every entry.
+const (
+	TimeField = "_time"
+	TextField = "_msg"
+)
+
+// The fields of an entry that rr-index has pushed, beside its own. TextField holds it as it was
+// stored, with \n between its lines. Their names and forms are stored, so they may never change.
+const (
+	// IDField is the file's fingerprint, the entry's offset and a hash of its first line, in the
+	// fixed-width form of AppendLetters. It sorts the entries of one instant.
+	IDField = "rr.id"
+	// FileField is the file's fingerprint: 16 letters that a rename or a compression does not change.
+	FileField = "rr.file"
+	HostField = "rr.host"
+	// PathField is the file's absolute path when the entry was sent, with / between its names.
+	PathField = "rr.path"
+	LineField = "rr.line" // of the entry's first line
+	// LineGapsField lists, with commas, how many lines of other sources follow each line of the entry.
+	// It is left out if there are none.
+	LineGapsField = "rr.gaps"
+	OffsetField   = "rr.offset"
+	// ZoneField is the offset from UTC, in seconds, in which the time was written. It is left out if 0.
+	ZoneField  = "rr.zone"
+	LevelField = "rr.level"
+	// PlainField and MessageField are left out where they equal TextField.
+	PlainField   = "rr.plain"
+	MessageField = "rr.message"
+
+	// Prefix begins those names. An entry's own field whose name IsReserved is stored under OwnPrefix
+	// and that name.
+	Prefix    = "rr."
+	OwnPrefix = "rr.own."
+	// Empty stands for an empty value, which VictoriaLogs would drop.
+	Empty = "\uE000"
+
+	// StreamFields tell VictoriaLogs which entries to keep together.
+	StreamFields = HostField + "," + FileField
+)
+
+// IsReserved reports whether a field's name means something to VictoriaLogs or to this package.
+func IsReserved(name string) bool {
+	return name == TimeField || name == TextField || name == "_stream" || name == "_stream_id" || strings.HasPrefix(name, Prefix)
+}
+
+// AppendLetters appends the low bytes of n as two letters each, from a to p. VictoriaLogs sorts
+// digits by their value, and so would sort hexadecimal numbers in another order than it compares them.
+func AppendLetters(dst []byte, n uint64, bytes int) []byte {
+	for shift := 8*bytes - 4; shift >= 0; shift -= 4 {
+		dst = append(dst, 'a'+byte(n>>shift&15))
+	}
+	return dst
+}
+
+// A Row is one entry, or one result of a pipe. It has no empty values.
+type Row struct {
+	Fields []Field
+	text   []byte
+}
+
+// A Field is a name and its value.
+type Field struct{ Name, Value []byte }
+
+// parse reads a JSON object whose values are strings, and reports whether it is whole.
+func (r *Row) parse(line []byte) bool {
+	if !bytes.HasPrefix(line, []byte("{")) || !field.Balanced(line) {
+		return false
+	}
+	if cap(r.text) < 2*len(line) { // decoded text is never that long, so no append below moves it
+		r.text = make([]byte, 0, 4*len(line))
+	}
+	r.Fields, r.text = r.Fields[:0], r.text[:0]
+	for m := field.Members(line); m.Next(); {
+		start := len(r.text)
+		r.text = m.Key.AppendText(r.text)
+		split := len(r.text)
+		r.text = m.Value.AppendText(r.text)
+		if len(r.text) > split {
+			r.Fields = append(r.Fields, Field{r.text[start:split:split], r.text[split:len(r.text):len(r.text)]})
+		}
+	}
+	return true
+}
+
+// Clone returns a Row that stays valid.
+func (r Row) Clone() Row {
+	clone := Row{Fields: make([]Field, len(r.Fields))}
+	text := make([]byte, 0, len(r.text))
+	for i, f := range r.Fields {
+		text = append(append(text, f.Name...), f.Value...)
+		end := len(text)
+		split := end - len(f.Value)
+		clone.Fields[i] = Field{text[split-len(f.Name) : split : split], text[split:end:end]}
+	}
+	clone.text = text
+	return clone
+}
+
+// Get returns a field's value, or nil.
+func (r Row) Get(name string) []byte {
+	for _, f := range r.Fields {
+		if string(f.Name) == name {
+			return f.Value
+		}
+	}
+	return nil
+}
+
+// Int returns a field's value as a whole number, or 0.
+func (r Row) Int(name string) int64 {
+	n, _ := strconv.ParseInt(string(r.Get(name)), 10, 64)
+	return n
+}
+
+// UnixNano returns the row's time in nanoseconds since 1970.
+func (r Row) UnixNano() int64 {
+	t, _ := time.Parse(time.RFC3339Nano, string(r.Get(TimeField))) // the server writes no other form
+	return t.UnixNano()
+}
