@@ -81,7 +81,7 @@ func TestSamples(t *testing.T) {
 func TestMayDeclareRulesOutUses(t *testing.T) {
 	for _, use := range [][2]string{
 		{"a.c", "\tp = name(1);"}, {"a.c", "\tif (!name(1))"}, {"a.c", "\treturn name(1);"}, {"a.c", "\tx++;\n\tname();"},
-		{"a.c", " * we name it"}, {"a.c", "void f(struct name *p)"}, {"a.c", "\tp->name = 1;"}, {"a.h", "struct name;"},
+		{"a.c", "/*\n * name() it"}, {"a.c", "f(); // name()"}, {"a.c", "\tp =\n\t\tname(1,"}, {"a.c", "#define f name()"}, {"a.c", "void f(struct name *p)"}, {"a.c", "\tp->name = 1;"}, {"a.h", "struct name;"},
 		{"a.go", "\tx := name(1)"}, {"a.go", "\tp.name()"}, {"a.py", "    x = name(1)"}, {"a.py", "# def name():"},
 		{"a.java", "    list.add(name);"}, {"a.md", "Call name.\nMore text."},
 	} {

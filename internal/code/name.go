@@ -134,8 +134,7 @@ func LooksLikeSymbol(l *Language, line []byte, name string) bool {
 			continue
 		}
 		before := bytes.TrimSpace(line[:start])
-		isCode := l != nil && !l.headings && !l.inComment(before) && !bytes.Contains(before, []byte("/*")) &&
-			!bytes.Contains(before, []byte("//")) && bytes.Count(before, []byte(`"`))%2 == 0
+		isCode := l != nil && !l.headings && !l.inComment(before) && !hasPrefix(before, "*") && bytes.Count(before, []byte(`"`))%2 == 0
 		if hasPrefix(line[end:], "(") || beforeType[string(before[wordStart(before, len(before)):])] ||
 			isCode && (strings.ToLower(name) != name || strings.HasSuffix(name, "_t")) {
 			return true

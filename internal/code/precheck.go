@@ -27,11 +27,11 @@ func (l *Language) MayDeclare(text []byte, start, end int) bool {
 	previous := before[wordStart(before, len(before)):]
 	_, afterKeyword := l.keywords[string(previous)]
 	switch {
-	case l.inComment(before):
+	case l.inComment(before) || l.slashComments && continuesComment(text[from:lineStart], before):
 		return false
 	case afterKeyword, l.preprocessor && string(previous) == "define", len(rest) == 0, string(text[start:end]) == "operator":
 		return true
-	case beforeUse[string(previous)]:
+	case beforeUse[string(previous)], l.preprocessor && hasPrefix(before, "#"):
 		return false
 	case l.typed:
 		return l.mayDeclareTyped(text[from:start], before, rest)
@@ -54,14 +54,28 @@ var beforeUse = words("return sizeof goto throw await if while")
 
 // inComment reports whether the start of a line plainly leaves the rest of it in a comment.
 func (l *Language) inComment(before []byte) bool {
-	if l.hashComments && hasPrefix(before, "#") && !hasPrefix(before, "#[") || l.slashComments && hasPrefix(before, "//") {
+	if l.hashComments && hasPrefix(before, "#") && !hasPrefix(before, "#[") {
 		return !bytes.Contains(before, []byte("?>"))
 	}
-	if !l.slashComments || bytes.Contains(before, []byte("*/")) {
+	for at := 0; l.slashComments && at+1 < len(before) && strings.IndexByte("\"'`", before[at]) < 0; at++ {
+		if before[at] == '/' {
+			rest := before[at+2:]
+			return before[at+1] == '/' && !bytes.Contains(rest, []byte("?>")) || before[at+1] == '*' && !bytes.Contains(rest, []byte("*/"))
+		}
+	}
+	return false
+}
+
+// continuesComment reports whether a line that starts with a star lies in a block comment, as the
+// last of the lines above it shows. The star may also be that of a pointer or a generator.
+func continuesComment(above, before []byte) bool {
+	if !hasPrefix(before, "*") || bytes.Contains(before, []byte("*/")) {
 		return false
 	}
-	// A lone star may also be that of a pointer or a generator.
-	return hasPrefix(before, "/*") || hasPrefix(before, "* ") && bytes.Count(before, []byte(" ")) > 1
+	above = bytes.TrimRight(above, "\r\n")
+	last := bytes.TrimSpace(above[bytes.LastIndexByte(above, '\n')+1:])
+	return (hasPrefix(last, "/*") || hasPrefix(last, "*")) && !bytes.Contains(last, []byte("*/")) &&
+		(len(before) == 1 || before[1] <= ' ') && (len(before) > 1 || strings.IndexByte(",;{}", last[len(last)-1]) < 0)
 }
 
 // startsWithKeyword reports whether the first word of a line, other than modifiers, is a keyword.
@@ -97,8 +111,13 @@ func (l *Language) mayDeclareTyped(above, before, rest []byte) bool {
 		return next != '(' || !l.isCall(bytes.TrimSpace(above), rest)
 	}
 	last := before[len(before)-1]
+	if _, value, ok := bytes.Cut(before, []byte(" = ")); ok && last == ')' && !bytes.ContainsAny(value, ";{}") { // after a cast
+		return false
+	}
 	if bytes.Count(before, []byte("(")) > bytes.Count(before, []byte(")")) {
-		return l.tags && (next == ')' || next == '(' || next == '[') && len(rest) > 1 && (last == '*' || last == '(' && next == ')' || isIdentifierByte(last) || last == '&')
+		// Inside parentheses, only a declarator such as "(*name)(…)" or "(name)(…)" declares.
+		afterType := last == '*' || last == '&' || isIdentifierByte(last)
+		return l.tags && (next == ')' && (afterType || last == '(') || (next == '(' || next == '[') && afterType)
 	}
 	return strings.IndexByte("=+-|%^!<\"", last) < 0 && (last != '.' || !l.tags) && !bytes.HasSuffix(before, []byte("->")) &&
 		(last != '&' || next != ';' && next != ',' || len(before) > 1 && before[len(before)-2] != '=')
@@ -106,15 +125,18 @@ func (l *Language) mayDeclareTyped(above, before, rest []byte) bool {
 
 // isCall reports whether a name that starts its line, after the text above, is called there.
 func (l *Language) isCall(above, rest []byte) bool {
+	if len(above) > 0 && strings.IndexByte("=?(", above[len(above)-1]) >= 0 {
+		return !bytes.ContainsAny(above[bytes.LastIndexByte(above, '\n')+1:], "/#") // which may end a comment or a directive
+	}
 	if len(above) == 0 || !l.tags || l.constructors {
 		return false
 	}
 	previous := string(above[wordStart(above, len(above)):])
-	line := bytes.TrimSpace(rest[:lineEnd(rest, 0)])
-	afterStatement := strings.IndexByte(";{}/:=", above[len(above)-1]) >= 0 || previous == "else" || previous == "do"
+	line, _, _ := bytes.Cut(rest[:lineEnd(rest, 0)], []byte("/*"))
+	afterStatement := strings.IndexByte(";{}/:", above[len(above)-1]) >= 0 || previous == "else" || previous == "do"
 	if above[len(above)-1] == ')' {
 		lastLine := bytes.TrimSpace(above[bytes.LastIndexByte(above, '\n')+1:])
 		afterStatement = l.ignored[string(lastLine[:l.wordEnd(lastLine, 0)])]
 	}
-	return afterStatement && bytes.HasSuffix(line, []byte(");"))
+	return afterStatement && bytes.HasSuffix(bytes.TrimSpace(line), []byte(");"))
 }

@@ -13,7 +13,8 @@ import "bytes"
 type declarator struct {
 	types int // how many names, other than modifiers, have come so far
 
-	name int // the likeliest name of a variable, or none
+	name     int  // the likeliest name of a variable, or none
+	nameless bool // no further word can be that
 
 	function  Declaration // the likeliest function
 	score     int         // of that; 0 if there is none
@@ -40,9 +41,9 @@ func (p *parser) typedDeclaration(s *statement) int {
 			}
 		case '@':
 			next = max(p.afterAttributes(i, s.to), next)
-		case '.':
-			if p.tags { // the field of an initializer, between macros that hide its braces
-				d = declarator{name: none, types: -1}
+		case '.', thinArrow: // a field of an initializer whose braces a macro hides, or a trailing result type
+			if p.tags {
+				d.name, d.nameless = none, true
 			}
 		case '<':
 			next = max(p.afterAngles(i, s.to), next)
@@ -122,12 +123,17 @@ func (p *parser) typedWord(s *statement, d *declarator, i int) (next, end int) {
 	case p.kind(after) == scopeMark || p.kind(after) == '.':
 		return after + 1, none
 	}
-	// A name like __read_mostly or ALIGNED, after a likelier one, is an attribute.
-	if d.types > 0 && (d.name == none || !looksLikeMacro(text) || builtInTypes[string(p.bytes(d.name))] || looksLikeMacro(p.bytes(d.name)) && !hasPrefix(text, "__")) {
+	if d.types > 0 && !d.nameless && !(d.score > 0 && p.continuers[string(text)]) && (d.name == none || likelierName(text, p.bytes(d.name))) {
 		d.name = i
 	}
 	d.types++
 	return after, none
+}
+
+// likelierName reports whether a word is the name of a variable rather than the word before it.
+// After a plain name, one like __read_mostly or ALIGNED is an attribute.
+func likelierName(word, before []byte) bool {
+	return !looksLikeMacro(word) || builtInTypes[string(before)] || looksLikeMacro(before) && !hasPrefix(word, "__")
 }
 
 var (
@@ -333,7 +339,7 @@ func (p *parser) endDeclarator(s *statement, d *declarator, i int) (next int, en
 	case d.name != none:
 		p.declareVariable(s, d, none, next)
 	}
-	d.name, d.score, d.types = none, 0, min(d.types, 1)
+	d.name, d.nameless, d.score, d.types = none, false, 0, min(d.types, 1)
 	return next, ended
 }
 

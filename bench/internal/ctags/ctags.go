@@ -129,6 +129,7 @@ func parseTags(output []byte) map[string]map[Tag]bool {
 		// In other languages, a member is a field and an alias is an import.
 		extension := filepath.Ext(tag.Path)
 		compared := slices.Contains(comparedKinds, kind) || kind == "member" && extension == ".py" || kind == "alias" && strings.HasPrefix(extension, ".ts")
+		compared = compared && tag.Name != "<lambda>"
 		tags[tag.Path][tag] = tags[tag.Path][tag] || compared
 	}
 	return tags
