@@ -8,9 +8,11 @@ import "bytes"
 // findEvident finds a time that counts in any log.
 func (f Format) findEvident(line []byte) match {
 	text := skipBlanks(line)
-	if len(line)-len(text) > 2 || len(text) == 0 || line[0] == '\t' || text[0] == '|' ||
-		!mayHoldTime(text[:min(len(text), 2*prefixBytes)]) {
+	if len(line)-len(text) > 2 || len(text) == 0 || line[0] == '\t' || text[0] == '|' {
 		return match{}
+	}
+	if !hasClock(text[:min(len(text), 2*prefixBytes)]) && !mayBeginWithNumber(text) {
+		return findEvidentField(line)
 	}
 	if m := findClock(line); m.found() {
 		return m
@@ -22,6 +24,41 @@ func (f Format) findEvident(line []byte) match {
 	if m.layout&ordered != 0 && dateKindOf(m) == f.dates {
 		inOrder := f.parseTime(m.text, ordered)
 		m.stamp, m.layout = inOrder.stamp, when(inOrder.found(), m.layout)
+	}
+	return m
+}
+
+// hasClock reports whether text has a colon between two digits.
+func hasClock(text []byte) bool {
+	for at := 0; ; at++ {
+		i := bytes.IndexByte(text[at:], ':')
+		if i < 0 {
+			return false
+		}
+		at += i
+		if isDigit(byteAt(text, at-1)) && isDigit(byteAt(text, at+1)) {
+			return true
+		}
+	}
+}
+
+// mayBeginWithNumber reports whether a time without colons may stand at the start of text, or after a level.
+func mayBeginWithNumber(text []byte) bool {
+	n := 0
+	for n < len(text) && n < len("[WARNING] [") && !isDigit(text[n]) {
+		n++
+	}
+	return n < len(text) && isDigit(text[n]) && mayHoldTime(text[n:min(len(text), n+len("2026-03-01"))])
+}
+
+// findEvidentField finds a time without colons, such as a number, in a line of fields.
+func findEvidentField(line []byte) match {
+	if line[0] != '{' && !BeginsWithPair(line) {
+		return match{}
+	}
+	m := permissive.parseFields(line)
+	if !m.found() || !looksLikeEvent(line) {
+		return match{}
 	}
 	return m
 }

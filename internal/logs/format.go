@@ -193,10 +193,10 @@ func (f Format) find(line []byte) match {
 	if len(text) == 0 {
 		return match{}
 	}
-	if m := f.parseTime(text, f.layouts|unmistakable); m.found() {
+	if m := findAccessTime(line); m.found() {
 		return m
 	}
-	if m := findAccessTime(line); m.found() {
+	if m := f.parseTime(text, f.layouts|unmistakable); m.found() {
 		return m
 	}
 	if m := f.parseFields(text); m.found() {

@@ -30,6 +30,11 @@ type Header struct {
 // ReadHeader finds the level of a line of text, which is given as what stands before its time and
 // after it. A line without a time is all after. A single letter or sign counts only if timed.
 func ReadHeader(before, after []byte, timed bool) Header {
+	if len(before) <= 1 && len(after) > 0 && after[0] == ' ' {
+		if level, n := leadingLevel(after[1:]); level != 0 {
+			return Header{Level: level, Rest: after[1+n:]}
+		}
+	}
 	if len(before) > 1 {
 		if h, ok := headerBefore(before, after); ok {
 			return h
@@ -49,20 +54,30 @@ func ReadHeader(before, after []byte, timed bool) Header {
 
 // LeadingLevel is a quick test for the commonest texts: those whose first word is a level in capitals.
 func LeadingLevel(text []byte) Level {
-	if len(text) < len("ERROR ") {
-		return 0
+	level, _ := leadingLevel(text)
+	return level
+}
+
+// UsualLevel is LeadingLevel, also after an ISO time at the start of text.
+func UsualLevel(text []byte) Level {
+	if _, n := parseFixedISO(text); n > 0 && byteAt(text, n) == ' ' {
+		text = text[n+1:]
 	}
+	return LeadingLevel(text)
+}
+
+func leadingLevel(text []byte) (level Level, n int) {
 	switch {
 	case hasPrefix(text, "INFO "):
-		return Info
-	case hasPrefix(text, "WARN "):
-		return Warn
+		return Info, len("INFO")
 	case hasPrefix(text, "DEBUG "):
-		return Debug
+		return Debug, len("DEBUG")
+	case hasPrefix(text, "WARN "):
+		return Warn, len("WARN")
 	case hasPrefix(text, "ERROR "):
-		return Error
+		return Error, len("ERROR")
 	}
-	return 0
+	return 0, 0
 }
 
 // KlogLevel returns the level of a time that is written as klog does, I0301 14:05:06, or 0.

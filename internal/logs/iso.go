@@ -96,10 +96,35 @@ func findAccessTime(line []byte) match {
 	if open < len("a - - ") || byteAt(line, open+3) != '/' || line[open-1] != ' ' || !isAlnum(line[0]) && line[0] != ':' {
 		return match{}
 	}
-	if client := bytes.IndexByte(line, ' '); !hasPrefix(line[client:], " - ") {
+	if client := bytes.IndexByte(line, ' '); !hasPrefix(line[client:], " - ") || client > len("2026-03-01") && line[4] == '-' {
 		return match{}
 	}
-	m := Format{}.parseTime(line[open+1:], layoutAccess)
+	m := parseFixedAccess(line[open+1:])
+	if !m.found() {
+		m = Format{}.parseTime(line[open+1:], layoutAccess)
+	}
 	m.style, m.depth = styleTagged, 3
 	return m
+}
+
+// parseFixedAccess reads "01/Mar/2026:14:05:06 -0700]".
+func parseFixedAccess(b []byte) match {
+	const length, names = len("01/Mar/2026:14:05:06 -0700"), "JanFebMarAprMayJunJulAugSepOctNovDec"
+	if len(b) <= length || b[2] != '/' || b[6] != '/' || b[11] != ':' || b[20] != ' ' || b[length] != ']' ||
+		digitRun(b) != 2 || digitRun(b[7:]) != 4 || !fits(binary.LittleEndian.Uint64(b[12:]), colonClock) {
+		return match{}
+	}
+	month := 1
+	for month <= 12 && names[3*month-3:3*month] != string(b[3:6]) {
+		month++
+	}
+	days, ok := daysTo(int(decimal(b[7:11])), month, int(decimal(b[:2])))
+	offset, n := parseOffset(b[21:])
+	clock := digitPairs(binary.LittleEndian.Uint64(b[12:]))
+	hour, minutes, seconds := int64(clock&0xff), int64(clock>>24&0xff), int64(clock>>48&0xff)
+	if !ok || n != len("-0700") || hour > 23 || minutes > 59 || seconds > 59 {
+		return match{}
+	}
+	stamp := Stamp{wall: days*day + (hour*3600+minutes*60+seconds)*second, offset: offset, zone: zoned}
+	return match{stamp: stamp, layout: layoutAccess, text: b, length: length}
 }

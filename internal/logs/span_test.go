@@ -197,6 +197,12 @@ func checkShortCut(t *testing.T, f Format, line []byte) {
 	if m := f.locate(bare); ok != m.found() || ok && got != f.place(bare, m).Stamp {
 		t.Fatalf("Parse(%q) = %+v, %t; the general parser finds %+v", line, got, ok, m.stamp)
 	}
+	if _, after, ok := bytes.Cut(line, []byte("[")); ok {
+		fast, slow := parseFixedAccess(after), f.parseTime(after, layoutAccess)
+		if fast.found() && (fast.stamp != slow.stamp || fast.length != slow.length) {
+			t.Fatalf("parseFixedAccess(%q) = %+v, want %+v", after, fast.stamp, slow.stamp)
+		}
+	}
 	if start := isoStart(line); start < len(line) {
 		fast, n := parseFixedISO(line[start:])
 		if slow := f.parseTime(line[start:], layoutISO); n > 0 && (fast != slow.stamp || n != slow.length) {
@@ -208,7 +214,7 @@ func checkShortCut(t *testing.T, f Format, line []byte) {
 func TestShortCutsAgreeWithTheGeneralParser(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for range 30_000 {
-		f, line := pick(r, Format{}, everyWriter), mutated(r, pick(r, writers[:7]...).line(timesNear(r)()))
+		f, line := pick(r, Format{}, everyWriter), mutated(r, pick(r, append(writers[:7:7], writers[10])...).line(timesNear(r)()))
 		second := mutated(r, line)
 		checkShortCut(t, f, []byte(second))
 		checkSpanOf(t, f, []byte(line+"\n"+second+"\n"))

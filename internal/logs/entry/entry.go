@@ -181,7 +181,7 @@ func (e *Entry) table() *table {
 func (e *Entry) object() []byte {
 	switch {
 	case e.row != nil:
-		return e.reader.objectIn(e.row)
+		return e.reader.objectIn(e.reader.own(e.first))
 	case e.table() != nil:
 		return nil
 	}
@@ -212,7 +212,10 @@ func (e *Entry) findLevel() logs.Level {
 	case e.row == nil:
 		return r.objectLevel(e.element, func() bool { return true })
 	}
-	if level := r.levelOf(e.row); level != 0 || e.row.kind == objectRow {
+	if e.row.level != 0 {
+		return e.row.level
+	}
+	if level := r.levelOf(r.own(e.first)); level != 0 || e.row.kind == objectRow {
 		return level
 	}
 	if second := e.secondLine(); second != nil {

@@ -1,9 +1,9 @@
 package entry
 
 import (
-	"bytes"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/logs"
 )
 
@@ -48,12 +48,15 @@ func (r *Reader) continued(i int, row *row) int {
 		if parent := r.previousPiece(i); parent != none {
 			return parent
 		}
+		if r.frameHasLevel(row) {
+			return none
+		}
 		r.own(i)
 	}
-	isWeak := !row.stamped && r.locate(row)
-	if isWeak && row.timeStart <= 1 && opensPlainly(row.text[row.timeEnd:]) && !mayBeDetail(row.text) {
+	if r.opensAtAGlance(row) {
 		return none
 	}
+	isWeak := !row.stamped && r.locate(row)
 	if isDetail(row.text) {
 		return r.parentOf(i, row)
 	}
@@ -83,6 +86,41 @@ func (r *Reader) continued(i int, row *row) int {
 		return none
 	}
 	return parent
+}
+
+// frameHasLevel looks for a level in the usual places of a frame, without decoding it.
+func (r *Reader) frameHasLevel(row *row) bool {
+	if row.partial || row.done&unframed != 0 || r.file.custom != nil || r.file.untimed {
+		return false
+	}
+	text, quote := row.text[row.timeStart:row.timeEnd], `"`
+	if row.kind == dockerRow {
+		quote = `\"`
+	}
+	row.level = usualLevel(text, quote)
+	if row.level == 0 {
+		row.level = logs.UsualLevel(text)
+	}
+	if row.level != 0 {
+		row.done |= levelled
+	}
+	return row.level != 0
+}
+
+// opensAtAGlance settles most lines of text: those with a level first, or straight after a time at
+// their start, and a JSON object in a wrapper.
+func (r *Reader) opensAtAGlance(row *row) bool {
+	text := row.text
+	if row.stamped || row.source != 0 {
+		if logs.LeadingLevel(text) != 0 || hasPrefix(text, `{"`) {
+			return true
+		}
+	}
+	if !r.locate(row) || row.timeStart > 1 {
+		return false
+	}
+	after := text[row.timeEnd:]
+	return text[0] != ' ' && opensPlainly(after) && (after[1] != '[' || !isDetail(text))
 }
 
 // continuedByObject joins a payload that a line of text dumped to that line. Any other object is an entry.
@@ -184,18 +222,24 @@ func isLevelLine(text []byte) bool {
 	return n > 0 && hasPrefix(text[n:], ": ") && !hasPrefix(text[n:], ":  ") && logs.LevelNamed(text[:n]) != 0
 }
 
-func mayBeDetail(text []byte) bool {
-	return bytes.Contains(text[:min(len(text), 2*wrapperBytes)], []byte(":  "))
-}
+var colonAndTwoSpaces = func() (p scan.Probes) {
+	for slot, offset := range [...]int{0, 2, 1, 1} {
+		p.Set(slot, offset, 0, ":  "[offset])
+	}
+	return p
+}()
 
 // isDetail recognises the lines with which PostgreSQL adds to a message. Each has the whole header.
 func isDetail(text []byte) bool {
-	end := bytes.Index(text[:min(len(text), 2*wrapperBytes)], []byte(":  "))
-	start := max(end, 0)
+	end := colonAndTwoSpaces.Index(text[:min(len(text), 2*wrapperBytes)])
+	if end < 0 {
+		return false
+	}
+	start := end
 	for start > 0 && isUpper(text[start-1]) {
 		start--
 	}
-	switch string(text[start:max(end, 0)]) {
+	switch string(text[start:end]) {
 	case "DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION", "BACKTRACE":
 		return logs.ReadHeader(nil, text[:start], false).Level == 0
 	}

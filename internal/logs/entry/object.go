@@ -74,6 +74,9 @@ func (r *Reader) findMessage(object []byte, nesting int) (message field.Value, c
 // objectLevel returns the level that an object states for itself: in a member, in the object of its
 // envelope or, failing those, in the header of the line that it carries.
 func (r *Reader) objectLevel(object []byte, timed func() bool) logs.Level {
+	if level := usualLevel(object, `"`); level != 0 {
+		return level
+	}
 	if level := memberLevel(object, timed); level != 0 {
 		return level
 	}
@@ -87,6 +90,34 @@ func (r *Reader) objectLevel(object []byte, timed func() bool) logs.Level {
 		return 0
 	}
 	return r.carriedLevel(value, timed())
+}
+
+// usualLevel is a short cut for an object whose first member is its level, or its second after a time.
+// quote is how the object spells one: inside a JSON string, with a backslash.
+func usualLevel(object []byte, quote string) logs.Level {
+	n := len(quote)
+	if len(object) < 32 || object[0] != '{' || object[n] != '"' {
+		return 0
+	}
+	rest := object[1:]
+	if rest[n] == 't' {
+		// Only after a plain time is the first comma sure to be one between members.
+		colon, comma := bytes.IndexByte(rest, ':'), bytes.IndexByte(rest, ',')
+		if colon < 0 || comma <= colon+n+1 || !isDigit(rest[colon+n+1]) {
+			return 0
+		}
+		rest = rest[comma+1:]
+	}
+	if len(rest) < 4*n+len("level:debug") || rest[n-1] != '"' || !hasPrefix(rest[n:], "level") || rest[2*n+5] != ':' || rest[2*n+4] != '"' {
+		return 0
+	}
+	switch value := rest[3*n+len("level:"):]; {
+	case (hasPrefix(value, "info") || hasPrefix(value, "INFO")) && value[3+n] == '"':
+		return logs.Info
+	case (hasPrefix(value, "debug") || hasPrefix(value, "DEBUG")) && value[4+n] == '"':
+		return logs.Debug
+	}
+	return 0
 }
 
 // carriedLevel returns the level of the program's line in an exporter's field.

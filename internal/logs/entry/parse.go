@@ -30,9 +30,11 @@ func (r *Reader) parse(row *row) {
 		line = r.uncoloured(line)
 	}
 	row.text = line
-	if frame, ok := plain.ParseFrame(line); ok {
-		r.parseFrame(row, frame)
-		return
+	if plain.MayBeFrame(line) {
+		if frame, ok := plain.ParseFrame(line); ok {
+			r.parseFrame(row, frame)
+			return
+		}
 	}
 	switch {
 	case len(line) == 0:
@@ -91,7 +93,7 @@ func (r *Reader) unwrap(row *row) {
 	if len(before) == 1 && hasPrefix(after, "]") {
 		after = after[1:]
 	}
-	if len(after) > 0 && after[0] != ' ' {
+	if len(after) > 0 && after[0] != ' ' || len(written) < runtimeTimeBytes && opensPlainly(after) && after[1] != '[' {
 		return
 	}
 	leads := len(before) <= 1 || before[0] == '<' && len(before) <= len("<191>1 ")
@@ -121,10 +123,12 @@ func (f *facts) takeStamp(text []byte) {
 	f.done &^= located
 }
 
+const runtimeTimeBytes = len("2026-03-01T14:05:02.1234567Z")
+
 // isRuntimeTime recognises the times of seven or more decimals that runtimes and CI systems write.
 func isRuntimeTime(written []byte) bool {
 	const decimals = len("2026-03-01T14:05:02.")
-	if len(written) < decimals+len("1234567Z") || written[10] != 'T' {
+	if len(written) < runtimeTimeBytes || written[10] != 'T' {
 		return false
 	}
 	for _, c := range written[decimals : decimals+7] {
@@ -237,8 +241,7 @@ func (r *Reader) own(i int) *row {
 		text = joined[:len(joined):len(joined)]
 	}
 	if row.kind == dockerRow && bytes.IndexByte(text, '\\') >= 0 {
-		text = field.Unescape(r.room(len(text)), text)
-		text = r.uncoloured(text)
+		text = r.uncoloured(field.Unescape(r.room(len(text)), text))
 	} else if row.partial {
 		text = r.uncoloured(text)
 	}
@@ -352,10 +355,16 @@ func (r *Reader) levelOf(row *row) logs.Level {
 		return row.level
 	}
 	row.level = logs.LeadingLevel(row.text)
-	if row.level == 0 && row.kind != objectRow {
+	if row.level != 0 {
+		return row.level
+	}
+	if row.kind != objectRow && !hasPrefix(row.text, `{"`) {
 		row.level = r.header(row).Level
 	}
-	if object := r.objectIn(row); row.level == 0 && object != nil {
+	if row.level != 0 {
+		return row.level
+	}
+	if object := r.objectIn(row); object != nil {
 		row.level = r.objectLevel(object, func() bool { return row.stamped || r.locate(row) })
 	}
 	return row.level

@@ -50,7 +50,7 @@ func (e *Entry) writtenStamp() (s logs.Stamp, written []byte, ok bool) {
 		return f.stampIn(e.element)
 	default:
 		if f.custom != nil && e.row.stamped {
-			if place, ok := f.locateCustom(e.row.text, r.objectIn(e.row) != nil); ok {
+			if place, ok := f.locateCustom(r.own(e.first).text, r.objectIn(e.row) != nil); ok {
 				return place.Stamp, nil, true
 			}
 		}

@@ -7,7 +7,9 @@
 package field
 
 import (
-	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -64,15 +66,35 @@ func (v Value) String() string { return string(v.AppendText(nil)) }
 // Unescape appends the inside of a JSON string to dst, decoded. What is not one of JSON's
 // escapes stays as it is, and half a surrogate pair becomes U+FFFD.
 func Unescape(dst, raw []byte) []byte {
-	for {
-		i := bytes.IndexByte(raw, '\\')
-		if i < 0 {
-			return append(dst, raw...)
+	// Escapes may be a few bytes apart, as in JSON inside a string, so no call is made for each. The
+	// text is copied a word at a time, and the copy is cut back to the first backslash.
+	const ones, word = 0x0101010101010101, 8
+	n := len(dst)
+	dst = slices.Grow(dst, len(raw))[:n+len(raw)]
+	for at := 0; at < len(raw); {
+		if at+word <= len(raw) {
+			x := binary.LittleEndian.Uint64(raw[at:])
+			binary.LittleEndian.PutUint64(dst[n:], x)
+			x ^= '\\' * ones
+			plain := bits.TrailingZeros64((x-ones)&^x&(0x80*ones)) / 8
+			at, n = at+plain, n+plain
+			if plain == word {
+				continue
+			}
 		}
-		r, n := DecodeEscape(raw[i:])
-		dst = utf8.AppendRune(append(dst, raw[:i]...), r)
-		raw = raw[i+n:]
+		switch {
+		case raw[at] != '\\':
+			dst[n] = raw[at]
+			at, n = at+1, n+1
+		case at+1 < len(raw) && shortEscapes[raw[at+1]] != 0:
+			dst[n] = shortEscapes[raw[at+1]]
+			at, n = at+2, n+1
+		default:
+			r, size := DecodeEscape(raw[at:])
+			at, n = at+size, n+utf8.EncodeRune(dst[n:], r)
+		}
 	}
+	return dst[:n]
 }
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

@@ -14,6 +14,7 @@ import (
 const (
 	dockerOpening = `{"log":"`
 	dockerStream  = `","stream":"`
+	spacedStream  = `", "stream": "` // as a tool that has read the JSON may write it again
 )
 
 // A Frame is a line as CRI or Docker's json-file driver stores it.
@@ -24,6 +25,11 @@ type Frame struct {
 	Docker   bool
 	Stderr   bool
 	Partial  bool // the program's line goes on in the next frame of the same stream
+}
+
+// MayBeFrame is a glance that most lines which are no Frame fail.
+func MayBeFrame(line []byte) bool {
+	return len(line) > 10 && (line[0] == '{' && line[4] == 'g' || line[10] == 'T')
 }
 
 // ParseFrame reads a line, given without its terminator, as a Frame.
@@ -68,16 +74,27 @@ func parseDocker(line []byte) (Frame, bool) {
 	if line[f.From-1] != '"' {
 		return Frame{}, false
 	}
-	// Unless its time has lost trailing zeros, the rest of a frame has one length.
+	// Unless its time has lost more than one trailing zero, the rest of a frame has one length.
 	f.To = len(line) - len(dockerStream+`stdout","time":"2026-03-01T14:05:02.123456789Z"}`)
+	if f.To >= f.From && line[f.To] != '"' {
+		f.To++
+	}
 	if f.To < f.From || string(line[f.To:f.To+len(dockerStream)]) != dockerStream {
 		f.To = f.From - 2 + stringLen(line[f.From-1:])
 	}
-	stream, ok := streamAfter(line[max(f.To, f.From):])
-	if !ok {
+	stream := line[max(f.To, f.From):]
+	switch {
+	case hasPrefix(stream, dockerStream):
+		stream = stream[len(dockerStream):]
+	case hasPrefix(stream, spacedStream):
+		stream = stream[len(spacedStream):]
+	default:
 		return Frame{}, false
 	}
-	f.Stderr = bytes.HasPrefix(stream, []byte("stderr"))
+	if !hasPrefix(stream, "std") || stream[len(stream)-1] != '}' {
+		return Frame{}, false
+	}
+	f.Stderr = hasPrefix(stream, "stderr")
 	text := line[f.From:f.To]
 	f.Partial = !endsWithEscape(text, 'n')
 	if !f.Partial {
@@ -89,14 +106,8 @@ func parseDocker(line []byte) (Frame, bool) {
 	return f, true
 }
 
-// streamAfter takes a line from the closing quote of its "log" on, and returns it from the name of
-// its stream on.
-func streamAfter(rest []byte) (stream []byte, ok bool) {
-	stream, ok = bytes.CutPrefix(rest, []byte(dockerStream))
-	if !ok {
-		stream, ok = bytes.CutPrefix(rest, []byte(`", "stream": "`))
-	}
-	return stream, ok && bytes.HasPrefix(stream, []byte("std")) && stream[len(stream)-1] == '}'
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 // endsWithEscape reports whether the inside of a JSON string ends with a backslash escape of letter.
