@@ -37,7 +37,7 @@ func (e *Entry) Find(finder *field.Finder) field.Syntax {
 			e.innerLayers(e.element, func(text []byte) { finder.Line(text) })
 		}
 	default:
-		syntax = finder.Line(e.row.text)
+		syntax = finder.Line(r.own(e.first).text)
 		if finder.Complete() {
 			break
 		}
@@ -83,7 +83,7 @@ func (e *Entry) Walk(walker *field.Walker, visit field.Visitor) {
 			e.innerLayers(e.object(), func(text []byte) { walker.Line(text, visit) })
 		}
 	case names == nil:
-		walker.Line(e.row.text, visit)
+		walker.Line(r.own(e.first).text, visit)
 		for _, i := range e.rows()[1:] {
 			if !r.isLaterPiece(int(i)) {
 				walker.Pairs(r.own(int(i)).text, visit)

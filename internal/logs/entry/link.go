@@ -116,10 +116,13 @@ func (r *Reader) opensAtAGlance(row *row) bool {
 			return true
 		}
 	}
-	if !r.locate(row) || row.timeStart > 1 {
+	if !r.locate(row) {
 		return false
 	}
 	after := text[row.timeEnd:]
+	if row.timeStart > 1 {
+		return !row.stamped && hasPrefix(after, `] "`) // an access log
+	}
 	return text[0] != ' ' && opensPlainly(after) && (after[1] != '[' || !isDetail(text))
 }
 

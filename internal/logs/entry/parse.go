@@ -76,14 +76,12 @@ func (f *facts) isFrame() bool { return f.kind == criRow || f.kind == dockerRow 
 // unwrap takes the label, the wrapper's time and the tag off a row of text.
 func (r *Reader) unwrap(row *row) {
 	line := row.text
-	if !isDigit(line[0]) || len(line) < 5 || line[4] != '-' {
-		if source, n, doubtful := matchLabel(line); n > 0 {
-			row.text = line[n:]
-			if doubtful && !r.file.labelled && !r.locate(row) {
-				row.text, row.done = line, parsed
-			} else {
-				row.source = sourceID(0, source)
-			}
+	if source, n, doubtful := matchLabel(line); n > 0 {
+		row.text = line[n:]
+		if doubtful && !r.file.labelled && !r.locate(row) {
+			row.text, row.done = line, parsed
+		} else {
+			row.source = sourceID(0, source)
 		}
 	}
 	if !r.locate(row) || row.inField {
@@ -355,6 +353,9 @@ func (r *Reader) levelOf(row *row) logs.Level {
 		return row.level
 	}
 	row.level = logs.LeadingLevel(row.text)
+	if row.level == 0 && row.located && row.timeStart == 0 && int(row.timeEnd) < len(row.text) && row.text[row.timeEnd] == ' ' && isDigit(row.text[0]) {
+		row.level = logs.LeadingLevel(row.text[row.timeEnd+1:])
+	}
 	if row.level != 0 {
 		return row.level
 	}

@@ -90,6 +90,10 @@ const wrapperBytes = 160
 
 // matchLabel returns the source that the label of a line names, and the label's length or 0.
 func matchLabel(line []byte) (source []byte, n int, doubtful bool) {
+	// A name begins with a letter, so an address or a number costs no more than this.
+	if len(line) == 0 || isBlank(line[0]) || isDigit(line[0]) && bytes.IndexByte(line[:min(len(line), len("123|"))], '|') < 0 {
+		return nil, 0, false
+	}
 	for i := range labels {
 		w := &labels[i]
 		source, n = w.match(line, logs.Stamp{})
