@@ -255,7 +255,12 @@ func (e *Entry) overriddenLevel() logs.Level {
 func (e *Entry) Message() []byte { return e.findMessage(logs.Header.Message) }
 
 // Body is a cheaper Message, which may still begin with the names of a thread and a logger.
-func (e *Entry) Body() []byte { return e.findMessage(logs.Header.Body) }
+func (e *Entry) Body() []byte {
+	if body := e.quickBody(); body != nil {
+		return body
+	}
+	return e.findMessage(logs.Header.Body)
+}
 
 func (e *Entry) findMessage(of func(logs.Header) []byte) []byte {
 	r := e.reader

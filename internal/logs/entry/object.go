@@ -50,6 +50,9 @@ func (r *Reader) objectMessage(object []byte) field.Value {
 
 // findMessage returns an object's message, and whether that may be a whole line of the program's.
 func (r *Reader) findMessage(object []byte, nesting int) (message field.Value, carried bool) {
+	if text := plainMessage(object); text != nil {
+		return field.Plain(text), false
+	}
 	var nested field.Value
 	nestedCarried := false
 	for member := field.Members(object); member.Next(); {

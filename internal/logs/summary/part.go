@@ -127,7 +127,7 @@ func (p *Part) countShape(e *entry.Entry, line int64) {
 	if !known {
 		i = int32(len(p.shapes))
 		p.byHash[shape.Hash] = i
-		p.shapes = append(p.shapes, shapeCount{shape: shape, firstLine: line, example: p.keepExample(e.Text())})
+		p.shapes = append(p.shapes, shapeCount{shape: shape, firstLine: line, example: p.keepExample(e.Head())})
 	}
 	p.shapes[i].count++
 	p.shapes[i].lastLine = line

@@ -20,7 +20,7 @@ const (
 	sampleEntries = 4096
 	// An entry's fields are sampled until they fill maxSampledBytes. A length must fit in a byte.
 	maxSampledBytes, maxSampledName, maxSampledValue = 3 << 10, 100, 200
-	hashedBytes                                      = 128
+	hashedBytes                                      = 64
 )
 
 // A sample keeps the fields of the sampleEntries entries with the smallest hashes.
@@ -57,7 +57,7 @@ func (s *sample) admits(hash uint64) bool { return hash <= ^s.excluded.Load() }
 
 // offer keeps an entry's fields if the sample may want them.
 func (p *Part) offer(e *entry.Entry, s *sample) {
-	text := e.Text()
+	text := e.Head()
 	hash := xxh3.Hash(text[:min(len(text), hashedBytes)]) + uint64(e.Offset())*0x9e3779b97f4a7c15
 	if s.admits(hash) {
 		p.sampled = append(p.sampled, sampledExtent{hash, p.keepFields(e)})
