@@ -85,3 +85,23 @@ func TestSummariesCountEntriesAndCompareThem(t *testing.T) {
 		}
 	}
 }
+
+// With no terms a summary takes a shorter way through the lines, which a term that every line holds rules out.
+func TestASummaryOfEverythingNeedsNoTerm(t *testing.T) {
+	e := must.Get(search.New(search.Options{}))
+	defer e.Close()
+	samples := must.Get(filepath.Glob("../internal/logs/entry/testdata/*.*"))
+	if len(samples) < 20 {
+		t.Fatalf("only %d samples", len(samples))
+	}
+	for _, path := range append(samples, shopLog(t)) {
+		for _, since := range []string{"", "2026-03-01T14:05:00Z"} {
+			req := search.Request{Path: path, Since: since, Timezone: "UTC"}
+			short := must.Get(e.Summarize(t.Context(), req, search.SummaryOptions{}))
+			req.Terms, req.Regex = []string{"^"}, true
+			if long := must.Get(e.Summarize(t.Context(), req, search.SummaryOptions{})); !reflect.DeepEqual(short.Overview, long.Overview) {
+				t.Errorf("%s since %q: %+v, but with a term %+v", path, since, short.Overview, long.Overview)
+			}
+		}
+	}
+}

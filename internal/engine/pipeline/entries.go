@@ -176,7 +176,8 @@ func (s *selector) entriesOfLines(yield func(Selected) bool) {
 	c, settings := s.chunk, s.chunk.File.settings
 	filtered := settings.timesRequired() || settings.query.filtersEntries()
 	var yielded []yieldedEntry
-	s.lines(limited(c, func(h Hit) bool {
+	everyLine := s.selectsEveryLine()
+	entriesOf := func(h Hit) bool {
 		r := s.entryReader()
 		if r == nil {
 			return false
@@ -189,11 +190,11 @@ func (s *selector) entriesOfLines(yield func(Selected) bool) {
 			if filtered && !s.filter.admits(e) {
 				continue
 			}
-			isNew := e.Offset() >= h.Start || !wasYielded(yielded, e.Offset())
+			isNew := e.Offset() >= h.Start || !everyLine && !wasYielded(yielded, e.Offset())
 			if isNew && len(yielded) == 4*entry.MaxInterleaved {
 				yielded = slices.Delete(yielded, 0, 2*entry.MaxInterleaved)
 			}
-			if isNew || yielded[len(yielded)-1].start != e.Offset() {
+			if isNew || !everyLine && yielded[len(yielded)-1].start != e.Offset() {
 				yielded = append(yielded, yieldedEntry{e.Offset(), h.Start})
 			}
 			isNew = isNew && (e.Offset() >= c.Offset || !s.hasEarlierLine(e))
@@ -203,7 +204,12 @@ func (s *selector) entriesOfLines(yield func(Selected) bool) {
 			counted = true
 		}
 		return true
-	}))
+	}
+	if everyLine {
+		s.everyLine(filtered, yield, entriesOf)
+	} else {
+		s.lines(limited(c, entriesOf))
+	}
 }
 
 // A yieldedEntry is where an entry starts, and the line for which it was yielded.

@@ -64,3 +64,25 @@ func plainMessage(object []byte) []byte {
 	}
 	return value[:end]
 }
+
+// Opened is At for a caller that takes the chunk's lines in order, given only the line's start. It
+// returns where the line's text ends and where the next line starts, and the entry only if the line
+// plainly opens one and holds no other. The line has to be in the chunk's Body.
+func (r *Reader) Opened(start int64) (e *Entry, end, next int64) {
+	i := r.ahead.len
+	isLoaded := i > 0 && r.ahead.at(i-1).start == start // the entry before has looked ahead
+	if isLoaded {
+		i--
+	}
+	if !isLoaded && start != r.aheadEnd || r.elements.mode == documentElements || r.row(i) == nil {
+		rest := r.chunk.Body[start-r.chunk.Offset:]
+		line := rest[:scan.NextLine(rest, 0)]
+		return nil, start + int64(len(trimLineEnd(line))), start + int64(len(line))
+	}
+	r.elements.mode = noElements
+	row := r.linked(i)
+	if !row.continues && row.kind != commentRow && r.err == nil && !r.isList(row) && !r.isBlank(i) {
+		e = r.entry.setRows(i, row)
+	}
+	return e, row.end(), row.next
+}

@@ -22,6 +22,7 @@ type Part struct {
 	lines, entries int64
 	shapes         []shapeCount     // in order of appearance
 	byHash         map[uint64]int32 // indexes shapes
+	recent         [1 << 10]int32   // a likely index, by the low bits of the hash; it spares the map
 	values         []extent         // of Options.Field, one for each entry that has it
 	sampled        []sampledExtent
 	arena          []byte // what extents refer to
@@ -38,6 +39,7 @@ type Part struct {
 // A shapeCount counts the entries of a Part that have one shape. Its lines count from the chunk's first.
 type shapeCount struct {
 	shape                      *template.Shape
+	hash                       uint64
 	count, firstLine, lastLine int64
 	example                    extent
 }
@@ -123,14 +125,19 @@ func (p *Part) AddLines(lines int64, stamp logs.Stamp, timed bool) {
 
 func (p *Part) countShape(e *entry.Entry, line int64) {
 	shape := p.masker.Of(e)
-	i, known := p.byHash[shape.Hash]
-	if !known {
-		i = int32(len(p.shapes))
-		p.byHash[shape.Hash] = i
-		p.shapes = append(p.shapes, shapeCount{shape: shape, firstLine: line, example: p.keepExample(e.Head())})
+	recent := &p.recent[shape.Hash%uint64(len(p.recent))]
+	if int(*recent) >= len(p.shapes) || p.shapes[*recent].hash != shape.Hash {
+		i, known := p.byHash[shape.Hash]
+		if !known {
+			i = int32(len(p.shapes))
+			p.byHash[shape.Hash] = i
+			p.shapes = append(p.shapes, shapeCount{shape: shape, hash: shape.Hash, firstLine: line, example: p.keepExample(e.Head())})
+		}
+		*recent = i
 	}
-	p.shapes[i].count++
-	p.shapes[i].lastLine = line
+	counted := &p.shapes[*recent]
+	counted.count++
+	counted.lastLine = line
 }
 
 // keepValue keeps the entry's value of Options.Field or, failing that, of a nested member of that name.
