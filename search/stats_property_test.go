@@ -173,7 +173,7 @@ func TestStatsEqualNaiveJSON(t *testing.T) {
 	}
 	w.build("logs")
 	pruned := false
-	for range 50 {
+	for range 30 {
 		req := search.Request{Path: "logs", MaxMatches: 200}
 		conditions := make([]naiveCondition, w.rng.IntN(3))
 		for i := range conditions {

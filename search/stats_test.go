@@ -101,6 +101,15 @@ func TestSearchShowsFields(t *testing.T) {
 	}
 }
 
+func TestNumberWithACommaIsNamed(t *testing.T) {
+	w := newWorld(t, 1, 0)
+	w.write("a.csv", "Time;Took\n2026-03-01 14:00:00;1,5\n2026-03-01 14:00:01;2\n")
+	table := must.Get(w.plain.Stats(t.Context(), search.Request{Path: "a.csv"}, search.StatsOptions{Metrics: []string{"sum(Took)"}}))
+	if table.Missing["Took"] != 1 || !strings.Contains(table.Notice, `"Took" with a comma`) {
+		t.Errorf("got %+v", table)
+	}
+}
+
 func TestRareFieldIsNotCalledUnknown(t *testing.T) {
 	w := newWorld(t, 1, 0)
 	w.write("a.log", numbered(`{"n":%d,"v":"-"}`, 1000)+`{"rare":1,"v":5}`+"\n")

@@ -83,6 +83,9 @@ func (j *StatsJob) ResultOf(found aggregate.Result, tallies [2]*aggregate.Tally,
 		if n := tally.Absent[i] + tally.NotNumeric[i]; n > 0 {
 			t.Missing[name] = n
 		}
+		if tally.Commas>>i&1 != 0 {
+			t.Notify("Values of %.60q with a comma are left out, since it could mark decimals or thousands; save them as 1234.5.", name)
+		}
 	}
 	if tally.Untimed > 0 {
 		t.Missing[aggregate.TimeColumn] = tally.Untimed

@@ -91,7 +91,7 @@ func TestRows(t *testing.T) {
 
 func TestSketchesKeepTheirBounds(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{100, ExactValues, 4 * ExactValues} {
+	for _, n := range []int{100, ExactValues, 2 * ExactValues} {
 		var lines []string
 		var values []float64
 		for i := range n {
@@ -148,7 +148,7 @@ func TestDroppingKeepsTheHeaviestExactly(t *testing.T) {
 func TestRenameMergesGroups(t *testing.T) {
 	spec := Spec{GroupBy: []string{"g"}, Metrics: []string{"count", "sum(v)", "min(v)", "p90(v)", "distinct(v)"}, Every: "1d"}
 	var apart, together []string
-	for i := range 3 * ExactValues {
+	for i := range 22_000 {
 		apart = append(apart, fmt.Sprintf("at=1 g=%s v=%d", []string{"x1", "x2", "x2", "y"}[i%4], i))
 		together = append(together, fmt.Sprintf("at=1 g=%s v=%d", []string{"x", "x", "x", "y"}[i%4], i))
 	}

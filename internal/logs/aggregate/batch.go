@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"bytes"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -17,11 +18,14 @@ type Tally struct {
 	Malformed int64
 	// These have a count for each of Plan.Fields. A field that is absent is not also NotNumeric.
 	Absent, NotNumeric [MaxGroupBy + MaxMetrics]int64
+	// Commas has a bit for each field with a value such as 1,5 or 1,234, which could be read two ways.
+	Commas uint32
 }
 
 func (t *Tally) add(other *Tally) {
 	t.Entries += other.Entries
 	t.Untimed += other.Untimed
+	t.Commas |= other.Commas
 	t.Malformed += other.Malformed
 	for i := range t.Absent {
 		t.Absent[i] += other.Absent[i]
@@ -109,6 +113,9 @@ func (b *Batch) addSamples(values []field.Value) (inputs uint32) {
 		} else if !sample.Parse(text) {
 			b.samples = b.samples[:len(b.samples)-1]
 			b.tally.NotNumeric[in.field]++
+			if bytes.IndexByte(text, ',') > 0 && len(bytes.Trim(text, "0123456789,.-")) == 0 {
+				b.tally.Commas |= 1 << in.field
+			}
 			continue
 		}
 		inputs |= 1 << i

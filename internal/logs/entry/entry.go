@@ -2,6 +2,7 @@ package entry
 
 import (
 	"bytes"
+	"context"
 	"iter"
 
 	"github.com/rapidread/rapidread/internal/base/scan"
@@ -47,6 +48,9 @@ func (e *Entry) setElement(start int64, text []byte, index int) *Entry {
 
 // File returns the file that the entry is in.
 func (e *Entry) File() *File { return e.reader.file }
+
+// Context returns the one that the entry is being read under.
+func (e *Entry) Context() context.Context { return e.reader.ctx }
 
 // Offset returns where the entry starts in the text.
 func (e *Entry) Offset() int64 { return e.start }

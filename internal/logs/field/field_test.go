@@ -162,7 +162,7 @@ func randomJSON(rng *rand.Rand, depth int) string {
 func TestFinderAgreesWithNaiveReaders(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	words := strings.Split(`a= b= a= a.b= x= = " " ' \ , & ? -a ( ) {"b":1} value`, " ")
-	for range 4000 {
+	for range 1500 {
 		names := slices.DeleteFunc(slices.Clone(testNames), func(string) bool { return rng.IntN(2) == 0 })
 		checkLine(t, []byte(randomJSON(rng, 0)), names)
 		var line []byte

@@ -3,9 +3,8 @@ package where
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	"context"
 	"regexp"
-	"regexp/syntax"
 	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
@@ -49,7 +48,7 @@ type Condition struct {
 	Number  field.Number
 
 	text          []byte
-	regexp        *regexp.Regexp
+	regexp        *pattern
 	level         logs.Level // if the field is @level, and Value names one
 	caseSensitive bool
 }
@@ -70,7 +69,7 @@ func ParseCondition(text string, caseSensitive bool) (Condition, error) {
 		return c, fault.New(fault.Argument, "condition %.60q has no value; write one such as %s", text, examples)
 	case c.Operator == Match || c.Operator == NotMatch:
 		var err error
-		c.regexp, err = compileRegexp(c.Value, caseSensitive, "condition", text, "path~^/api/")
+		c.regexp, err = compilePattern(c.Value, caseSensitive, "condition", text, "path~^/api/")
 		return c, err
 	case c.orders():
 		c.Number, c.Numeric = field.ParseNumber(c.text)
@@ -100,25 +99,6 @@ func cutOperator(text string) Condition {
 	return Condition{Name: strings.TrimSpace(text), Operator: Present}
 }
 
-// maxInstructions bounds the work that one byte of a value can cause.
-const maxInstructions = 1 << 13
-
-// compileRegexp explains a failure by the argument's kind, its text and a right example.
-func compileRegexp(expr string, caseSensitive bool, kind, text, example string) (*regexp.Regexp, error) {
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if problem, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, fault.New(fault.Regex, "%s %.60q has an invalid regular expression: %s: %#.60q; "+
-			"use Go's RE2 syntax (no look-around or backreferences), as in %s", kind, text, problem.Code, problem.Expr, example)
-	}
-	if program, err := syntax.Compile(tree.Simplify()); err != nil || len(program.Inst) > maxInstructions {
-		return nil, fault.New(fault.TooLarge, "%s %.60q expands to more than %d steps; use smaller repeat counts", kind, text, maxInstructions)
-	}
-	if !caseSensitive {
-		expr = "(?i)" + expr
-	}
-	return regexp.Compile(expr)
-}
-
 func (c *Condition) orders() bool {
 	return c.Operator == Less || c.Operator == AtMost || c.Operator == Greater || c.Operator == AtLeast
 }
@@ -128,19 +108,24 @@ const maxArrayDepth = 8
 
 // Holds tests a field's value. It may overwrite *scratch.
 func (c *Condition) Holds(v field.Value, scratch *[]byte) bool {
+	return c.holds(context.Background(), v, scratch)
+}
+
+// holds may be wrong once ctx has ended.
+func (c *Condition) holds(ctx context.Context, v field.Value, scratch *[]byte) bool {
 	if c.Operator <= Absent {
 		return v.Present() == (c.Operator == Present)
 	}
-	return c.holdsForAny(v, scratch, maxArrayDepth)
+	return c.holdsForAny(ctx, v, scratch, maxArrayDepth)
 }
 
-func (c *Condition) holdsForAny(v field.Value, scratch *[]byte, depth int) bool {
+func (c *Condition) holdsForAny(ctx context.Context, v field.Value, scratch *[]byte, depth int) bool {
 	switch {
 	case !v.Present():
 		return false
 	case v.Kind == field.Array && depth > 0:
 		for element := field.Elements(v.Raw); element.Next(); {
-			if c.holdsForAny(element.Value, scratch, depth-1) {
+			if c.holdsForAny(ctx, element.Value, scratch, depth-1) {
 				return true
 			}
 		}
@@ -152,7 +137,7 @@ func (c *Condition) holdsForAny(v field.Value, scratch *[]byte, depth int) bool 
 	text := v.Text(scratch)
 	switch {
 	case c.regexp != nil:
-		return c.regexp.Match(text) == (c.Operator == Match)
+		return c.regexp.matches(ctx, text) == (c.Operator == Match)
 	case c.level != 0:
 		return c.accepts(cmp.Compare(logs.LevelNamed(text), c.level))
 	case c.orders():

@@ -1,6 +1,7 @@
 package where
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,6 +30,19 @@ func TestConditions(t *testing.T) {
 		if c := must.Get(ParseCondition(text, true)); c.Holds(field.Plain([]byte("/Cart")), nil) {
 			t.Errorf("%s ignores case", text)
 		}
+	}
+}
+
+func TestLongTextIsMatchedUntilTheContextEnds(t *testing.T) {
+	p := must.Get(compilePattern(`(?P<n>\d+)x{500}`, true, "", "", ""))
+	text := []byte(strings.Repeat("é ", 10_000) + "42" + strings.Repeat("x", 500))
+	ctx, cancel := context.WithCancel(t.Context())
+	if groups := p.groups(ctx, text); !p.matches(ctx, text) || string(text[groups[2]:groups[3]]) != "42" {
+		t.Errorf("got the groups %v", groups)
+	}
+	cancel()
+	if p.matches(ctx, text) || p.groups(ctx, text) != nil {
+		t.Error("it went on after its context had ended")
 	}
 }
 

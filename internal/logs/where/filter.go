@@ -6,7 +6,6 @@
 package where
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -44,7 +43,7 @@ type Spec struct {
 type Filter struct {
 	Conditions []Condition
 
-	extract *regexp.Regexp
+	extract *pattern
 	// names has Spec.Fields, and then the other fields of the conditions.
 	names       []string
 	wanted      int   // how many are Spec.Fields
@@ -87,7 +86,7 @@ func (f *Filter) compileExtract(expr string) (err error) {
 	case len(expr) > limits.QueryBytes:
 		return fault.New(fault.TooLarge, "an extract of %d bytes exceeds the limit of %d; shorten it", len(expr), limits.QueryBytes)
 	}
-	f.extract, err = compileRegexp(expr, true, "extract", expr, example)
+	f.extract, err = compilePattern(expr, true, "extract", expr, example)
 	if err == nil && strings.Join(f.extract.SubexpNames(), "") == "" {
 		return fault.New(fault.Regex, "extract %.60q has no named group, so it makes no field; name one, as in %s", expr, example)
 	}
@@ -107,16 +106,4 @@ func (f *Filter) cost(name string) int {
 // IsExtracted reports whether the field is a group of Spec.Extract.
 func (f *Filter) IsExtracted(name string) bool {
 	return f.extract != nil && f.extract.SubexpIndex(name) >= 0
-}
-
-// Extracted returns the names of Spec.Extract's groups.
-func (f *Filter) Extracted() (names []string) {
-	if f.extract != nil {
-		for _, name := range f.extract.SubexpNames() {
-			if name != "" && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }

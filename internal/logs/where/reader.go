@@ -63,7 +63,8 @@ func (r *Reader) Release() {
 	r.filter.readers.Put(r)
 }
 
-// Admit reads an entry, and reports whether all conditions hold.
+// Admit reads an entry, and reports whether all conditions hold. Once the entry's context has
+// ended, the answer may be wrong, so callers check that.
 func (r *Reader) Admit(e *entry.Entry) bool {
 	r.entry, r.extracted = e, false
 	r.syntax = e.Find(r.finder)
@@ -79,7 +80,7 @@ func (r *Reader) Admit(e *entry.Entry) bool {
 		if r.others != nil {
 			r.complete(place)
 		}
-		if !r.filter.Conditions[i].Holds(r.values[place], &r.scratch) {
+		if !r.filter.Conditions[i].holds(e.Context(), r.values[place], &r.scratch) {
 			return false
 		}
 	}
@@ -167,7 +168,7 @@ func (r *Reader) appendOther(dst []byte, name string) (text []byte, present bool
 func (r *Reader) group(number int) (text []byte, ok bool) {
 	if !r.extracted {
 		r.plain = r.entry.Plain()
-		r.groups, r.extracted = r.filter.extract.FindSubmatchIndex(r.plain), true
+		r.groups, r.extracted = r.filter.extract.groups(r.entry.Context(), r.plain), true
 	}
 	if r.groups == nil || r.groups[2*number] < 0 {
 		return nil, false
