@@ -13,11 +13,9 @@ func ForFormat1(n *Node) *Node {
 
 // ForStoredText takes a condition on the plain text of lines, and weakens it into one on their stored
 // text, for signatures that hold only that. Colour codes and escapes may stand anywhere in it except
-// inside a run of ASCII letters and digits, so only those runs are asked for. Nothing is known of a
-// line that is stored in pieces, so a block with one of pieceMarkers always passes.
-func ForStoredText(n *Node, pieceMarkers []string) *Node {
-	return anyOf(n.replaceLeaves(alphanumericRuns), anyText(pieceMarkers))
-}
+// inside a run of ASCII letters and digits, so only those runs are asked for. The result says nothing of
+// a line that is stored in pieces.
+func ForStoredText(n *Node) *Node { return n.replaceLeaves(alphanumericRuns) }
 
 func alphanumericRuns(folded string) *Node {
 	// A k or s also ends a run, since it may stand for a character beyond ASCII: see FoldText.

@@ -22,7 +22,7 @@ type facts struct {
 
 func (f facts) condition() *Node {
 	if f.spellings != nil {
-		return anyText(f.spellings)
+		return AnyText(f.spellings)
 	}
 	return f.required
 }
@@ -82,12 +82,12 @@ func sequence(parts []*syntax.Regexp) facts {
 	for _, part := range parts[:min(len(parts), maxParts)] {
 		next := analyze(part)
 		if next.spellings == nil {
-			required = append(required, anyText(run), next.required)
+			required = append(required, AnyText(run), next.required)
 			run, whole = []string{""}, false
 			continue
 		}
 		if len(run)*len(next.spellings) > maxSpellings {
-			required, whole = append(required, anyText(run)), false
+			required, whole = append(required, AnyText(run)), false
 			for keep := 2 * scan.GramReach; len(run)*len(next.spellings) > maxSpellings; keep-- {
 				run = suffixes(run, keep)
 			}
@@ -97,7 +97,7 @@ func sequence(parts []*syntax.Regexp) facts {
 	if whole {
 		return facts{spellings: run}
 	}
-	return facts{required: allOf(append(required, anyText(run))...)}
+	return facts{required: allOf(append(required, AnyText(run))...)}
 }
 
 func product(heads, tails []string) []string {

@@ -91,7 +91,8 @@ func anyOf(nodes ...*Node) *Node {
 	return &Node{Subs: nodes, Any: true}
 }
 
-func anyText(texts []string) *Node {
+// AnyText holds for a block with any of the texts, which are not folded beyond ASCII.
+func AnyText(texts []string) *Node {
 	nodes := make([]*Node, len(texts))
 	for i, text := range texts {
 		nodes[i] = leaf(text)

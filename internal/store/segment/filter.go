@@ -34,7 +34,7 @@ func NewFilter(makePlan func() *plan.Node) *Filter {
 	f := &Filter{plan: sync.OnceValue(makePlan), selected: map[*Segment]BlockSet{}}
 	f.format1Plan = sync.OnceValue(func() *plan.Node {
 		if f.plain {
-			return plan.ForFormat1(plan.ForStoredText(f.plan(), plain.PieceMarkers))
+			return plan.ForFormat1(plan.ForStoredText(f.plan()))
 		}
 		return plan.ForFormat1(f.plan())
 	})
@@ -61,16 +61,34 @@ func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 		makePlan = f.format1Plan
 	}
 	set, err := s.apply(makePlan())
+	if f.plain && err == nil {
+		err = s.addUnsigned(set)
+	}
 	if err != nil {
 		return allBlocks(s.blocks), err
 	}
-	if f.plain {
-		for i, word := range s.unsigned {
-			set[i] |= word
-		}
-	}
 	f.selected[s] = set
 	return set, nil
+}
+
+// addUnsigned adds the blocks whose signatures lack some of their plain text. Format 1 does not mark
+// them, so there it is all that may hold a piece of a split line, which is worked out once.
+func (s *Segment) addUnsigned(set BlockSet) error {
+	unsigned := s.unsigned
+	if known := s.mayBeSplit.Load(); known != nil {
+		unsigned = *known
+	} else if s.version == 1 {
+		found, err := s.apply(plan.ForFormat1(plan.AnyText(plain.PieceMarkers)))
+		if err != nil {
+			return err
+		}
+		s.mayBeSplit.Store(&found)
+		unsigned = found
+	}
+	for i, word := range unsigned {
+		set[i] |= word
+	}
+	return nil
 }
 
 func (s *Segment) apply(condition *plan.Node) (BlockSet, error) {

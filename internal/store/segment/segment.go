@@ -22,13 +22,14 @@ type Segment struct {
 	weight  int64
 	span    logs.Span
 
-	blocks   int
-	blocksAt int64
-	entries  []byte
-	buckets  []uint32 // the first entry of each bucket, and their number; see bucketOf
-	unsigned BlockSet // those marked unsignedPlain, or nil
-	matrices [classes]matrix
-	groups   atomic.Pointer[[]logs.Span] // see groupSpans
+	blocks     int
+	blocksAt   int64
+	entries    []byte
+	buckets    []uint32 // the first entry of each bucket, and their number; see bucketOf
+	unsigned   BlockSet // those marked unsignedPlain, or nil
+	matrices   [classes]matrix
+	mayBeSplit atomic.Pointer[BlockSet]    // see addUnsigned
+	groups     atomic.Pointer[[]logs.Span] // see groupSpans
 }
 
 type matrix struct {
