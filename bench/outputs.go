@@ -100,14 +100,15 @@ func commandLine(cmd *cobra.Command) string {
 			return
 		}
 		values := []string{strings.Trim(f.Value.String(), "[]")}
-		if f.Name == "log" || f.Name == "tree" {
+		switch {
+		case f.Name == "log" || f.Name == "tree":
 			values = nil
 			for _, path := range f.Value.(pflag.SliceValue).GetSlice() {
 				values = append(values, filepath.Base(path))
 			}
-		} else if f.Name == "base" && filepath.IsAbs(f.Value.String()) {
+		case f.Name == "base" && filepath.IsAbs(f.Value.String()):
 			values[0] = filepath.Base(f.Value.String())
-		} else if f.Value.Type() == "string" {
+		case f.Value.Type() == "string":
 			values[0] = f.Value.String()
 		}
 		for _, value := range values {

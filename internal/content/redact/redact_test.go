@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"regexp"
@@ -64,7 +65,7 @@ func readAll(t testing.TB, text string, step func() int) string {
 		p := make([]byte, step())
 		n, err := r.ReadAt(p, int64(len(got)))
 		got = append(got, p[:n]...)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return string(got)
 		}
 		if err != nil {
