@@ -15,6 +15,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/query/match"
 	"github.com/rapidread/rapidread/internal/remote"
@@ -54,6 +55,9 @@ func (o *options) split(args []string, stdin io.Reader) (patterns, paths []strin
 // a pattern even if a file has that name: "error logs/".
 func startsWithPath(args []string) bool {
 	_, err := os.Lstat(args[0])
+	if err != nil && archive.MayBeInside(args[0]) {
+		_, err = archive.Resolve(nil, args[0])
+	}
 	return args[0] == stdinArgument || remote.Serves(args[0], "") || err == nil && (len(args) == 1 || looksLikePath(args[0]))
 }
 
