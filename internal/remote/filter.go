@@ -94,7 +94,18 @@ func (f *filter) within(narrower string) string {
 	if f.pipes == "" {
 		return vl.And(query, conditions)
 	}
-	return query + f.pipes + " | filter " + conditions
+	return query + f.pipes + f.asText() + " | filter " + conditions
+}
+
+// asText returns pipes that change no value, but make the server hold the named fields as text. In
+// a pipe, VictoriaLogs 1.52 finds no regexp and no * in a column that it has stored as numbers.
+func (f *filter) asText() (pipes string) {
+	for _, name := range storedNames(append(f.namedFields(), levelFields[0])) {
+		if name != vl.Quote(vl.TimeField) {
+			pipes += fmt.Sprintf(` | replace (%s, %[1]s) at %s`, vl.Quote(vl.Empty), name)
+		}
+	}
+	return pipes
 }
 
 func (f *filter) namedFields() []string {

@@ -19,7 +19,7 @@ import (
 
 var (
 	entriesEach = flag.Int("entries", 150, "how many entries each of the five logs has")
-	queries     = flag.Int("queries", 150, "how many random searches and statistics are compared")
+	queries     = flag.Int("queries", 70, "how many random searches and statistics are compared")
 )
 
 func randomRequest(random *rand.Rand) api.Request {

@@ -107,7 +107,7 @@ func (s *side) survey(ctx context.Context, plan *aggregate.Plan) error {
 	if len(plan.GroupBy) == 0 {
 		functions = append(functions, metricFunctions(plan)...)
 	}
-	return s.at.client.Query(ctx, s.filter.String()+" | stats "+strings.Join(functions, ", "), func(row vl.Row) bool {
+	return s.at.client.Query(ctx, s.filter.String()+s.filter.asText()+" | stats "+strings.Join(functions, ", "), func(row vl.Row) bool {
 		s.tally.Entries, s.irregular, s.earliest = row.Int("rr.n"), row.Int("rr.irregular"), row.UnixNano()
 		for i, name := range plan.Fields {
 			present := row.Int(fmt.Sprint("rr.has", i))
@@ -216,7 +216,7 @@ func queryGroups(ctx context.Context, plan *aggregate.Plan, sides []*side, withi
 			}
 			continue
 		}
-		query, by := s.filter.String()+" | filter "+within, storedNames(plan.GroupBy)
+		query, by := s.filter.String()+s.filter.asText()+" | filter "+within, storedNames(plan.GroupBy)
 		if inBuckets {
 			step := int64(plan.Every)
 			query += s.shiftTimes()
@@ -319,7 +319,7 @@ func explainStats(ctx context.Context, plan *aggregate.Plan, s *side, table *api
 	var names []string
 	query := vl.And(s.filter.timeFilter(), s.at.filter()) + " | limit 10000 | field_names | sort by (hits desc) limit 1000"
 	err := s.at.client.Query(ctx, query, func(row vl.Row) bool {
-		if name := string(row.Get("name")); !strings.HasPrefix(name, vl.Prefix) {
+		if name := string(row.Get("name")); !vl.IsReserved(name) {
 			names = append(names, name)
 		}
 		return true

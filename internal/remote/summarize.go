@@ -83,6 +83,9 @@ func (s *Searcher) Summarize(ctx context.Context, req api.Request, opt api.Summa
 		}
 	}
 	result := job.Result(report, false)
+	result.Overview.Fields = slices.DeleteFunc(result.Overview.Fields, func(f summary.Field) bool {
+		return f.Name == "time" || f.Name == "message" || f.Name == "level" // asJSONLine has made those up
+	})
 	restoreOrigins(&result.Overview, samples[summary.Selected], samples[summary.Earlier])
 	if oneIn > 1 {
 		req.Extract = extract
