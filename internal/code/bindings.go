@@ -242,7 +242,8 @@ func (p *parser) object(brace int, in scope, inFunction bool) {
 		return
 	}
 	to := p.closer(brace)
-	for i, end := brace+1, 0; i < to; i = end + 1 {
+	var end int
+	for i := brace + 1; i < to; i = end + 1 {
 		for end = i; end < to && p.kind(end) != ','; {
 			end = max(p.afterAngles(end, to), p.next(end))
 		}

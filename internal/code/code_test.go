@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -136,13 +137,14 @@ func checkSpans(t *testing.T, l *Language, text []byte) {
 	describe(o)
 }
 
-func TestEveryPrefixOfEverySample(t *testing.T) {
+func TestSamplesCutAndSpliced(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
 	for pair := range slices.Chunk(samples(t).Files, 2) {
 		text := pair[0].Data
 		l, _ := parse(pair[0].Name, text)
 		for i := range text {
 			checkSpans(t, l, text[:i])
-			checkSpans(t, l, text[i:])
+			checkSpans(t, l, slices.Concat(text[max(i-40, 0):i], text[random.IntN(len(text)):]))
 		}
 	}
 }

@@ -125,7 +125,7 @@ func (p *parser) named(s *statement, k keyword, i int) int {
 	case body == none:
 	case k.body == enumerators:
 		p.enumerators(body, s.ofType(d.Name))
-	case k.body == members && !(k.grouped && !p.is(body-1, "interface")), k.body == statements && p.nested:
+	case k.body == members && (!k.grouped || p.is(body-1, "interface")), k.body == statements && p.nested:
 		p.inside(body, s.inner(k, d.Name))
 	}
 	return end
@@ -141,7 +141,7 @@ func (s scope) inner(k keyword, name Span) scope {
 // anonymous parses the members of a type that has no name of its own, such as "companion object {…}"
 // or "class << self". They belong to the type around it. For anything else it returns none.
 func (p *parser) anonymous(s *statement, k keyword, i int) int {
-	if k.body != members || k.valued || !(p.kind(i) == '{' || p.kind(i) == '<' || p.kind(i) == ':' || p.is(i, "extends")) {
+	if k.body != members || k.valued || strings.IndexByte("{<:", p.kind(i)) < 0 && !p.is(i, "extends") {
 		return none
 	}
 	end, body := p.statementEnd(s, i, false)

@@ -196,7 +196,7 @@ func (x *lexer) scanSpecial(at int, firstOnLine bool) (end int, kind byte) {
 func (x *lexer) commentEnd(at int) int {
 	rest := x.text[at:]
 	switch {
-	case x.hashComments && rest[0] == '#' && !(x.slashComments && hasPrefix(rest, "#[")), // PHP's attribute
+	case x.hashComments && rest[0] == '#' && (!x.slashComments || !hasPrefix(rest, "#[")), // PHP's attribute
 		x.slashComments && hasPrefix(rest, "//"):
 		return x.lineCommentEnd(at)
 	case !x.slashComments || !hasPrefix(rest, "/*"):

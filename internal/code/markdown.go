@@ -9,7 +9,8 @@ func (o *Outline) findHeadings() {
 	var fence []byte   // that opened the code block which the scan is in
 	var paragraph Span // the line before, if a line of "=" or "-" would make it a heading
 	afterText := false
-	for at, end := o.start()+afterFrontMatter(text[o.start():]), 0; at < len(text); at = end + 1 {
+	var end int
+	for at := o.start() + afterFrontMatter(text[o.start():]); at < len(text); at = end + 1 {
 		end = lineEnd(text, at)
 		start := skipBlanks(text, at)
 		line := bytes.TrimRight(text[start:end], " \t\r")

@@ -76,7 +76,7 @@ func (p *parser) closer(bracket int) int {
 
 // statement parses one statement, and returns its end.
 func (p *parser) statement(s *statement) int {
-	if p.kind(s.head) == word && p.ignored[string(p.bytes(s.head))] && !(s.inType && p.objects) {
+	if p.kind(s.head) == word && p.ignored[string(p.bytes(s.head))] && (!s.inType || !p.objects) {
 		end, _ := p.statementEnd(s, s.head, false)
 		return end
 	}
@@ -253,7 +253,7 @@ func (p *parser) enumerators(brace int, in scope) {
 			i = p.next(i)
 		}
 		// In C, a name with arguments is a macro that spells several members.
-		if name < i && p.kind(name) == word && !(p.tags && p.kind(name+1) == '(') {
+		if name < i && p.kind(name) == word && (!p.tags || p.kind(name+1) != '(') {
 			p.outline.add(Declaration{
 				Kind: Constant, Name: p.tokens[name].Span, Parent: in.parent, Extent: p.span(first, i), Signature: p.span(name, i),
 				enumerator: true,

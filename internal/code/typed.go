@@ -123,7 +123,7 @@ func (p *parser) typedWord(s *statement, d *declarator, i int) (next, end int) {
 	case p.kind(after) == scopeMark || p.kind(after) == '.':
 		return after + 1, none
 	}
-	if d.types > 0 && !d.nameless && !(d.score > 0 && p.continuers[string(text)]) && (d.name == none || likelierName(text, p.bytes(d.name))) {
+	if d.types > 0 && !d.nameless && (d.score == 0 || !p.continuers[string(text)]) && (d.name == none || likelierName(text, p.bytes(d.name))) {
 		d.name = i
 	}
 	d.types++
