@@ -105,3 +105,18 @@ func TestASummaryOfEverythingNeedsNoTerm(t *testing.T) {
 		}
 	}
 }
+
+func TestTemplatesAreTheSameInEveryFormat(t *testing.T) {
+	e := must.Get(search.New(search.Options{}))
+	defer e.Close()
+	for _, name := range strings.Fields("cri.log docker-json.log dotnet.log journal.json otlp.json splunk.json time-last.csv weblogic.log") {
+		var got []string
+		req := search.Request{Path: "../internal/logs/entry/testdata/" + name}
+		for _, p := range must.Get(e.Summarize(t.Context(), req, search.SummaryOptions{})).Patterns {
+			got = append(got, p.Level+" "+p.Template)
+		}
+		if want := "INFO served order <*>, ERROR cannot charge order <*>, WARN slow answer for order <*>"; strings.Join(got, ", ") != want {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}

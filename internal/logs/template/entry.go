@@ -12,10 +12,31 @@ import (
 // often do, has the shape of those, written as key=value.
 func (m *Masker) Of(e *entry.Entry) *Shape {
 	message := e.Body()
-	if message == nil {
+	switch {
+	case len(message) > 0 && message[0] == '<': // the rest of a header in angle brackets, and the message in the last
+		message = e.Message()
+	case message != nil:
+	case e.Lines() > 1 && !e.IsElement():
+		message = lineBelowHeader(e.Plain())
+	default:
 		message = m.spellFields(e)
 	}
+	// A structured entry's message may go on with a stack trace.
+	if end := bytes.IndexByte(message, '\n'); end > 0 {
+		message = message[:end]
+	}
 	return m.Shape(message, e.Level())
+}
+
+// lineBelowHeader returns the start of the message of an entry whose first line is only a header.
+// It passes over the further lines that MySQL puts before a slow query.
+func lineBelowHeader(text []byte) (line []byte) {
+	for line = range bytes.Lines(text[bytes.IndexByte(text, '\n')+1:]) {
+		if line[0] != '#' && !bytes.HasPrefix(line, []byte("SET timestamp=")) && !bytes.HasPrefix(line, []byte("use ")) {
+			break
+		}
+	}
+	return line
 }
 
 func (m *Masker) spellFields(e *entry.Entry) []byte {
