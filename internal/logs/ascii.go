@@ -83,6 +83,3 @@ func Fold(dst, name []byte) []byte {
 	}
 	return dst
 }
-
-// AppendUncoloured appends line without its terminal escape sequences.
-func AppendUncoloured(dst, line []byte) []byte { return plain.AppendUncoloured(dst, line) }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/content/lines"
-	"github.com/rapidread/rapidread/internal/logs"
 )
 
 // A Chunk is the whole lines that one task has read from a file.
@@ -55,25 +54,6 @@ func (c *Chunk) Text(h Hit) []byte {
 		return nil
 	}
 	return c.Body[h.Start-c.Offset : h.End-c.Offset]
-}
-
-// Head is Text or, for a line that is too long, its first bytes. If those cannot be read it
-// returns nil, and the search fails.
-func (c *Chunk) Head(h Hit) []byte {
-	text := c.Text(h)
-	if text == nil {
-		text, c.err = c.File.Head(h.Start, h.End)
-	}
-	return text
-}
-
-// Head reads as much of the line at [start, end) as can tell its time.
-func (f *File) Head(start, end int64) ([]byte, error) {
-	head := make([]byte, min(end-start, logs.ParseBytes))
-	if n, err := f.Text.ReadAt(head, start); n < len(head) {
-		return nil, err
-	}
-	return head, nil
 }
 
 // Line returns a hit with its line number. It is for Merge.
