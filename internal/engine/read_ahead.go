@@ -10,8 +10,8 @@ import (
 // pagedTimelines is how many searches in time order can be paged at once without scanning anew.
 const pagedTimelines = 4
 
-// readAheads hands each page's collect.ReadAhead to the call that brings its cursor. It is a queue
-// and no cache: each is taken once, and ristretto's admission policy would drop what is used once.
+// readAheads hands each page's collect.ReadAhead to the call that brings its cursor. Each is taken
+// only once, so this is a plain queue: a cache that admits by frequency of use would drop them.
 type readAheads struct {
 	mu      sync.Mutex
 	waiting []waitingReadAhead

@@ -123,7 +123,7 @@ func TestEveryFormGivesTheCleanLines(t *testing.T) {
 	}
 }
 
-// These archives are too large to be held in memory, so they are read as streams.
+// These compressed files are too large to be held in memory, so they are read as streams.
 func TestLargeArchives(t *testing.T) {
 	var content []byte
 	for i := range 400_000 {

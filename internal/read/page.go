@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// shortestClip is the text that a line keeps under any budget. Its marker is longer than that.
+	// shortestClip is the bytes that a line keeps under any budget. Clipping further would save
+	// little, since the marker of a clipped line is longer still.
 	shortestClip = 64
 	// slabBytes is how much is allocated at once for the text of lines.
 	slabBytes = 8 << 10

@@ -87,7 +87,8 @@ type File struct {
 
 func (f *File) notify(notice string) { f.Notice = strings.TrimSpace(f.Notice + " " + notice) }
 
-// notifyDamage must follow the reads, since only they meet the damage.
+// notifyDamage adds a notice if a compressed file is cut short or corrupt. It must follow the
+// reads, since only they find that out.
 func (f *File) notifyDamage(t *source.Text) {
 	if err := t.Damage(); err != nil {
 		f.notify(err.Error() + ".")
@@ -118,8 +119,8 @@ func (p *Pager) open(ctx context.Context, path, encoding string) (*source.Text, 
 	return t, file, err
 }
 
-// release ends a call's use of t. The index hears of it last, so that a build which this starts
-// does not compete with the call.
+// release closes t. It tells the index of the use only now, at the end of the call, because that
+// may start a build, which would compete with the call.
 func (p *Pager) release(t *source.Text) {
 	if p.index != nil {
 		p.index.NoteUse(t)

@@ -59,7 +59,8 @@ func (p *Pager) Seek(ctx context.Context, t *source.Text, line int64) (lines.Pos
 	return position, err
 }
 
-// origin returns the last line start at or before line that is known for free.
+// origin returns where to start counting towards line: the index's last checkpoint at or before
+// it, or else the start of the text.
 func (p *Pager) origin(t *source.Text, line int64) point {
 	if p.index != nil && line > 1 {
 		if checkpoint, ok := p.index.Checkpoint(t, line); ok {
@@ -74,8 +75,9 @@ func worthTable(t *source.Text) bool {
 	return !t.Piped() && (!t.Format().Plain() || t.Stamp().Size > tuning.SampleBytes)
 }
 
-// walk counts newlines from a point until it has found what Seek returns. If it gets to reach
-// first, or a read fails, it returns that point instead.
+// walk counts newlines from at until it finds the start of line, or the end of the text. If it
+// passes the offset reach first, or a read fails, it returns how far it came, and found is false.
+// floor is the offset at which the text starts.
 func walk(text io.ReaderAt, floor int64, at point, line, reach int64) (_ lines.Position, found bool, _ error) {
 	buffer := chunk.NewBuffer()
 	defer buffer.Release()

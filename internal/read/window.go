@@ -58,7 +58,7 @@ type view struct {
 	window
 	stored *osfile.File
 	bytes  io.ReaderAt  // what a raw window reads
-	text   *source.Text // nil if raw, which reads even an archive that cannot be unpacked
+	text   *source.Text // nil if raw, so that even a damaged compressed file can be read
 	named  string       // the encoding that the result names
 }
 

@@ -1,8 +1,8 @@
 package api
 
-// Extra holds the arguments of a search that have no place of their own in a cursor. A cursor
-// carries them as JSON, so an argument is added by adding a field here. Its tag must have omitzero
-// or omitempty, and may never change once it is released.
+// Extra holds the arguments of a search that a cursor carries as JSON, not in its fixed fields, so
+// a field that is added here needs no change to the cursor's format. Its tag must have omitzero or
+// omitempty, and may never change once it is released.
 type Extra struct {
 	// Paths are several files or directories to search, in place of Path.
 	Paths []string `json:"paths,omitempty"`

@@ -60,7 +60,7 @@ type Request struct {
 	// nil. A cursor carries neither.
 	Ripgrep   *fileset.Ripgrep
 	TypeTable *filetype.Table
-	// Binary is rr-grep's too.
+	// Binary says how binary files are treated. It is for rr-grep.
 	Binary BinaryRule
 
 	Mode    Mode
@@ -70,7 +70,8 @@ type Request struct {
 	// FromLine starts the search of a single file at that line, and rules out a directory.
 	// Such a search goes on from Result.NextLine, and has no cursor.
 	FromLine int64
-	// Cursor continues the search that returned it, and holds all fields above, so they may be unset.
+	// Cursor continues the search that returned it, and holds its path, query, choice of files and
+	// order, so those may be unset.
 	Cursor string
 
 	// ContextBefore and ContextAfter are the numbers of lines to show around each match.

@@ -33,7 +33,7 @@ func (*counter) ScanChunk(ctx context.Context, c *pipeline.Chunk) int64 { return
 
 func (c *counter) Merge(_ *pipeline.Chunk, count int64) (pipeline.Step, error) {
 	c.total += count
-	// Of a file past the end of the page, one match is all there is to know.
+	// The page is full, so one match in this file is enough to show that there are more.
 	if count > 0 && len(c.result.Files) == c.query.MaxMatches {
 		return pipeline.NextFile, nil
 	}

@@ -1,4 +1,4 @@
-// Package collect holds the collectors, one to a file. Each turns the selected lines that a
+// Package collect holds the collectors. Each turns the selected lines that a
 // pipeline finds into one kind of result, and serves one call.
 package collect
 

@@ -47,7 +47,7 @@ type outcome struct {
 	err    error
 }
 
-// A batch is the outcomes of one task.
+// A batch is the outcomes of the small files that one task has scanned.
 type batch struct {
 	outcomes []outcome
 	// buffer holds the texts of the files that are kept, and after them that of the file in hand.

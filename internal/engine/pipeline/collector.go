@@ -22,7 +22,8 @@ type Collector[P any] interface {
 	ScanChunk(ctx context.Context, c *Chunk) P
 	// Merge gets the partial results in the search's order, one at a time.
 	Merge(c *Chunk, partial P) (Step, error)
-	// EndFile follows the last chunk of a file, unless Merge returned Stop.
+	// EndFile follows the last chunk of a file, unless Merge returned Stop. A file of a tree that
+	// has no selected line may get neither Merge nor EndFile.
 	EndFile(f *File) (Step, error)
 }
 

@@ -81,7 +81,8 @@ func (f *File) linesLeft() int64 {
 	return -1
 }
 
-// close tells the index last, so that a build which this starts does not compete with the search.
+// close tells the index of the file's use only now, because that may start a build, which would
+// compete with the file's scan.
 func (f *File) close() {
 	f.noteClock()
 	if index := f.settings.caches.Index; index != nil && !f.Text.Piped() {

@@ -13,7 +13,7 @@ import (
 )
 
 // A Hit is a selected line or, in entry scope, the first line of a selected entry. Its offsets are
-// in the file's text. An entry that shares its first line starts where it does itself.
+// in the file's text. If several entries share a line, each hit starts at its own entry.
 type Hit struct {
 	Start, End, Next     int64
 	MatchStart, MatchEnd int64

@@ -81,7 +81,8 @@ func (s *Scope) openTree(targets ...workspace.Target) error {
 	}
 	s.tree = &treeScope{settings: s.settings, report: &s.report}
 
-	// The listing keeps to the timeout by itself, and what it leaves must do for a first chunk.
+	// The listing enforces the timeout itself. The deadline is paused meanwhile, so that a slow
+	// listing still leaves time to scan one chunk.
 	s.deadline.pause()
 	files, err := s.settings.caches.Trees.List(s.settings.ctx, q.Workspace, req, fileset.Wait{Timeout: q.Timeout, Continues: q.Cursor != ""})
 	if errors.Is(err, fileset.ErrStillListing) {

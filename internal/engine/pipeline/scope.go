@@ -20,14 +20,14 @@ type Caches struct {
 	Trees *fileset.Lister
 }
 
-// settings are what every stage reads and none changes.
+// settings are what all stages of one call share.
 type settings struct {
 	ctx    context.Context // the caller's
 	caches Caches
 	query  *Query
 	needs  Needs
 
-	notices entryNotices // the one part that is written to
+	notices entryNotices // the only field that changes during a run
 }
 
 // timesRequired reports whether a file without timestamps cannot be searched.

@@ -46,7 +46,8 @@ type candidateDir struct {
 	index   *store.TreeIndex
 }
 
-// A candidate is small, since a search without an index has one for each file.
+// A candidate is a file to scan, as indexes into selection.dirs and that directory's entries. It is
+// small because a search without an index has one for each file.
 type candidate struct{ dir, entry int32 }
 
 var noRef store.FileRef
@@ -121,7 +122,8 @@ func (p *lazyPath) String() string {
 	return p.rel
 }
 
-// visit may run for every file of a search, so it touches as little as it can.
+// visit adds the candidates below dir. Its loop may run for every file of a tree, so it avoids
+// building paths and judging entries where it can.
 func (s *selection) visit(dir *tree.Dir, at *lazyPath, x *partIndex) {
 	files := s.tree.files
 	var selector fileset.Selector

@@ -59,7 +59,8 @@ func (ReadSizer) Line(l lines.Line) int {
 // Text measures a string, without its quotes.
 func (ReadSizer) Text(s string) int { return JSONLen([]byte(s)) }
 
-// Fits spares most pages the count, since no byte takes more than six in JSON.
+// Fits reports whether s takes at most that many bytes as JSON. A short s need not be measured,
+// since no byte takes more than six.
 func (z ReadSizer) Fits(s string, bytes int) bool {
 	return len(s) <= bytes/6 || z.Text(s) <= max(bytes, 0)
 }

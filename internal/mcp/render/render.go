@@ -1,3 +1,4 @@
-// Package render turns the core's results into what tools return, and measures them for a budget.
-// It alone knows what a result takes as JSON, and that a line is shown as NUMBER|text.
+// Package render turns the results of searches and reads into the structs that tools encode as JSON,
+// with lines as NUMBER|text rows. It also measures that JSON, so that packages engine and read can
+// keep to a budget without knowing the format.
 package render

@@ -93,7 +93,8 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 		page.Files[i] = FileCount(f)
 		size += fileCountBytes + unicodeEscapeBytes*len(f.Path)
 	}
-	// What was skipped after the last item had no room set aside.
+	// Files skipped after the last match had no room set aside for their names, so the examples
+	// are dropped if the page is over its budget.
 	if len(page.Skipped) > 0 && size > budget.Room(&r.Report, len(r.Cursor)) && budget.Bytes > 0 {
 		if encoded, _ := json.Marshal(page); len(encoded) > budget.Bytes {
 			for reason, skip := range page.Skipped {

@@ -66,6 +66,7 @@ func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
 	return readLinesResult{Lines: page}, err
 }
 
+// readLinesInTime reads by a search with no query, since the pager knows neither times nor VictoriaLogs.
 func (c *call) readLinesInTime(a *readLinesArgs, maxLines int) (readLinesResult, error) {
 	r := api.Request{
 		Path: a.Path, FromLine: a.StartLine, MaxMatches: maxLines, Since: a.Since, Until: a.Until, Timezone: a.Timezone,
@@ -153,7 +154,8 @@ func (c *call) awaitLines(a *followArgs) (*read.NewLines, error) {
 	if err != nil || a.WaitMS == 0 || page.LinesReturned > 0 || page.HasMore || page.Rotated || page.Notice != "" {
 		return page, err
 	}
-	// Should fit try again, it must not start at the file's new end.
+	// A result that is too long makes this call run again, and that run must start from the same
+	// place, not from the file's new end.
 	a.Cursor, r.Cursor = page.Cursor, page.Cursor
 
 	// Waiting must hold up neither other calls nor builds, so it only watches for a first line.

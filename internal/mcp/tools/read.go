@@ -28,7 +28,7 @@ type readArgs struct {
 	Cursor    string  `arg:"cursor"`
 	lineArgs
 
-	// These mean what they do in TPCLAW.
+	// These mean what they do in TPCLAW's read tool, which this one replaces: see docs/migrating.md.
 	UseRegex      bool   `arg:"use_regex" doc:"Minds case"`
 	Context       int    `arg:"context"`
 	ContextBefore int    `arg:"context_before"`
@@ -79,7 +79,7 @@ const (
 	pagerLines = 5000
 	// mostMatches is the longest page that head_limit can ask for. The cursor leads to the rest.
 	mostMatches = 1000
-	// noticeBytes is room for a notice of this file's wording.
+	// noticeBytes is room for the notices that the read tool adds to a result.
 	noticeBytes = 200
 )
 

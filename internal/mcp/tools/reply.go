@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// leastBudget is where fit gives up.
+	// leastBudget is the smallest budget with which a result that is too long is tried again.
 	leastBudget = 128
 	// messageBytes is enough for any message that doesn't echo an absurd argument.
 	messageBytes = 4096
@@ -45,8 +45,9 @@ func encode[R any](lead string, object R) (string, error) {
 	return "{" + lead + string(b.Bytes()[len("{"):b.Len()-len("\n")]), nil
 }
 
-// fit encodes a result within the server's cap. Each tool aims at c.budget, and nearly always hits
-// it at once; one item that is all escapes may take another try with less.
+// fit runs a tool and encodes its result within MaxResponseBytes. Each tool aims at c.budget, which
+// nearly always suffices. If the JSON is still too long, as with one line full of escapes, the tool
+// runs again with half the budget.
 func fit[R any](c *call, produce func() (R, error)) (string, error) {
 	for {
 		result, err := produce()
@@ -64,7 +65,8 @@ func fit[R any](c *call, produce func() (R, error)) (string, error) {
 	}
 }
 
-// room returns what is left of the budget beside fields bytes of fixed fields and these strings.
+// room returns the budget that is left for a result's items, once its fixed fields, which take
+// fields bytes, and the texts that it echoes are subtracted.
 func (c *call) room(fields int, texts ...string) int {
 	for _, s := range texts {
 		fields += render.JSONLen([]byte(s))

@@ -35,7 +35,8 @@ type searchResult struct {
 	*render.SearchPage
 }
 
-// echoed returns the path to show. A cursor holds its own, so the default would mislead.
+// echoed returns the path to show in a result. A cursor holds its own path, so with one the
+// default "." would mislead.
 func echoed(path, cursor string) string {
 	if cursor != "" && path == "." {
 		return ""
@@ -74,7 +75,7 @@ func (c *call) search(a *searchArgs) (searchResult, error) {
 	return searchResult{echoed(a.Path, a.Cursor), newPage(found, r.Budget)}, nil
 }
 
-// find admits and runs one page of a search.
+// find waits for memory for one page of a search, and then runs it.
 func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	r.MaxLineBytes, r.Encoding = c.lineBytes(a), a.Encoding
 	rows := 1 + len(r.Fields) + min(r.ContextBefore, c.budget) + min(r.ContextAfter, c.budget)
@@ -85,7 +86,8 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 		return nil, err
 	}
 	page, err := c.searcher(&r).Search(c.ctx, r)
-	// When fit tries again, an excerpt with no context left in it only repeats the match's text.
+	// A lowered budget means that the first try was over the response limit. An excerpt with no
+	// context left only repeats the match's text, so it is dropped to make room.
 	if err == nil && c.budget < c.opt.MaxResponseBytes && len(page.Matches) == 1 {
 		if m := &page.Matches[0]; len(m.Before)+len(m.After) == 0 && m.Block == nil && (m.Entry == nil || m.Entry.Lines == 1) {
 			m.HasContext = false

@@ -16,7 +16,7 @@ import (
 	"github.com/rapidread/rapidread/internal/read/cursor"
 )
 
-// headMarkBytes is how far into a file a head mark lies, so that finding it in an archive is cheap.
+// headMarkBytes is how far into a file a head mark lies, so that finding it in a compressed file is cheap.
 const headMarkBytes = 4 << 10
 
 // A state says where the next line starts. It leaves a rotated file only for a line of a newer one,
