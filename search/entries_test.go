@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +29,7 @@ func TestTheSampleLogs(t *testing.T) {
 	check(os.CopyFS(".", os.DirFS(samples)))
 	w.build(".")
 	for _, path := range must.Get(filepath.Glob("*")) {
-		if strings.Contains("mysql-slow.log iis.log redis.log clock-only.log", path) {
+		if slices.Contains([]string{"mysql-slow.log", "iis.log", "redis.log", "clock-only.log"}, path) {
 			continue
 		}
 		for _, req := range []search.Request{

@@ -24,7 +24,8 @@ func pick[T any](rng *rand.Rand, items ...T) T { return items[rng.IntN(len(items
 func randomEntry(rng *rand.Rand, depth int) string {
 	var members []string
 	for range 1 + rng.IntN(6) {
-		key, value := pick(rng, "a", "a", "n", "n", "o", "o.a", "o.n", `\u0061`, "pad"), ""
+		key := pick(rng, "a", "a", "n", "n", "o", "o.a", "o.n", `\u0061`, "pad")
+		var value string
 		switch {
 		case key == "o" && depth < 2:
 			value = randomEntry(rng, depth+1)

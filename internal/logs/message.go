@@ -43,12 +43,12 @@ func (h Header) Message() []byte {
 
 // endsHeader reports whether token is the name of a logger or a source file.
 func (h Header) endsHeader(token, rest []byte) bool {
-	switch last := token[len(token)-1]; {
-	case last == ':':
+	switch token[len(token)-1] {
+	case ':':
 		name := token[:len(token)-1]
 		_, isException := NamesException(name)
 		return h.tagged || isName(name) && !isException
-	case last == ']': // klog's main.go:12] and .NET's Shop.App[0]
+	case ']': // klog's main.go:12] and .NET's Shop.App[0]
 		return isName(token) && (len(rest) == 0 || bytes.IndexByte(token, '[') < 0)
 	}
 	return bytes.IndexFunc(token, isWordRune) >= 0 && (hasPrefix(rest, "- ") || hasPrefix(rest, ": ") || hasPrefix(rest, "| "))

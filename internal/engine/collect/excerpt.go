@@ -112,7 +112,7 @@ func (e *excerpt) fill(m api.Match, line lines.Line, matchStart, matchEnd int64,
 func (e *excerpt) keep(line lines.Line) lines.Line {
 	if len(line.Text) > cap(e.texts)-len(e.texts) {
 		linesLeft := min(1+e.query.ContextBefore+e.query.ContextAfter, 16)
-		e.texts = make([]byte, 0, len(line.Text)+(linesLeft-1)*128)
+		e.texts = make([]byte, 0, len(line.Text)+(linesLeft-1)*min(len(line.Text), 256))
 	}
 	start := len(e.texts)
 	e.texts = append(e.texts, line.Text...)

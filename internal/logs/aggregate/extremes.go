@@ -9,6 +9,11 @@ type extremes struct {
 }
 
 func (e *extremes) update(n *field.Number) int {
+	e.include(n)
+	return 0
+}
+
+func (e *extremes) include(n *field.Number) {
 	if !e.seen || n.Float <= e.least.Float && n.Compare(e.least) < 0 {
 		e.least = *n
 	}
@@ -16,13 +21,12 @@ func (e *extremes) update(n *field.Number) int {
 		e.greatest = *n
 	}
 	e.seen = true
-	return 0
 }
 
 func (e *extremes) merge(other *extremes) {
 	if other.seen {
-		e.update(&other.least)
-		e.update(&other.greatest)
+		e.include(&other.least)
+		e.include(&other.greatest)
 	}
 }
 

@@ -99,7 +99,7 @@ func (o order) rank(g *Group) rank {
 
 // compare is negative if a comes first. Nulls come last in either direction.
 func (o order) compare(a, b *rank) int {
-	first := 0
+	var first int
 	if o.by == byGroup {
 		x, y := a.values[o.group], b.values[o.group]
 		first = cmp.Or(nullsLast(x.Present(), y.Present()), o.direct(bytes.Compare(x.Raw, y.Raw)))

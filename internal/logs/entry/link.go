@@ -348,10 +348,10 @@ func (r *Reader) isUnder(i, limit int, wrapped bool) bool {
 
 // decides reports whether a row is one that isUnder stops at.
 func (r *Reader) decides(row *row) bool {
-	switch {
-	case row.kind == commentRow:
+	if row.kind == commentRow {
 		return true
-	case row.kind == objectRow:
+	}
+	if row.kind == objectRow {
 		return r.locate(row) || r.levelOf(row) != 0 || r.objectMessage(row.text).Present() || r.isList(row)
 	}
 	return r.surelyOpens(row) && !isLevelLine(row.text) || !row.stamped && r.locate(row) || hasPrefix(row.text, "# User@Host: ")

@@ -199,7 +199,8 @@ func TestParseNumber(t *testing.T) {
 	}
 	less, _ := ParseNumber([]byte("18446744073709551614"))
 	more, _ := ParseNumber([]byte("18446744073709551615"))
-	if less.Compare(more) != -1 || more.Compare(less) != 1 || more.Compare(more) != 0 {
+	same, _ := ParseNumber([]byte("18446744073709551615"))
+	if less.Compare(more) != -1 || more.Compare(less) != 1 || more.Compare(same) != 0 {
 		t.Error("large integers do not compare exactly")
 	}
 }

@@ -61,7 +61,9 @@ func (m *Matcher) Lines(ctx context.Context, body []byte, offset int64, yield fu
 	}
 	at := 0
 	if m.set.decodes {
-		at = s.nextAnchor(ctx, 0)
+		if m.set.anchorPays(len(body) >> 15) {
+			at = s.nextAnchor(ctx, 0)
+		}
 		s.differing = s.nextDiffering(ctx, at)
 		at = min(at, s.piece)
 	}
@@ -73,7 +75,7 @@ func (m *Matcher) Lines(ctx context.Context, body []byte, offset int64, yield fu
 				break
 			}
 			at = h.Next
-			if !(s.framed && s.isLaterPiece(h)) && !yield(h) {
+			if (!s.framed || !s.isLaterPiece(h)) && !yield(h) {
 				return false
 			}
 		}
@@ -149,6 +151,9 @@ func (s *lineScan) nextDiffering(ctx context.Context, from int) int {
 			break
 		}
 		start := from + scan.LastNewline(s.body[from:from+i]) + 1
+		if !s.set.anchorPays(1) {
+			return start
+		}
 		from = s.nextAnchor(ctx, start)
 		if from == start {
 			return start

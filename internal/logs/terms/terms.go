@@ -11,6 +11,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rapidread/rapidread/internal/logs/entry"
 	"github.com/rapidread/rapidread/internal/query/match"
@@ -27,6 +28,8 @@ type Set struct {
 	// These are compiled when first needed, which most searches never do.
 	anchor func() *match.Pattern // nil if there is none
 	parts  func() parts
+	// unanchored is about how many lines, or their worth in text, have been dealt with without the anchor.
+	unanchored atomic.Int64
 }
 
 // parts are the terms one by one.
@@ -188,6 +191,13 @@ func (m *Matcher) Release() {
 		*m = Matcher{required: m.required[:0], decoded: m.decoded, split: m.split}
 		matchers.Put(m)
 	}
+}
+
+// anchorPays reports whether so much has been done without the anchor that compiling it is the
+// cheaper way on. A lookup in one block never gets there.
+func (s *Set) anchorPays(work int) bool {
+	const linesPerCompile = 16
+	return s.unanchored.Load() > linesPerCompile || s.unanchored.Add(int64(work)) > linesPerCompile
 }
 
 // anchorMatcher returns nil if the query has no anchor.

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/engine/api"
@@ -80,11 +82,16 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	if r.Matches != nil {
 		page.Matches = make([]Match, len(r.Matches))
 	}
-	var rows []byte
+	buffer := rowBuffers.Get().(*[]byte)
+	rows := *buffer
 	for i := range r.Matches {
 		page.Matches[i], rows = newMatch(&r.Matches[i], rows[:0])
 		size += matchBytes + excerptBytes + entryBytes + unicodeEscapeBytes*(len(r.Matches[i].Path)+2*len(rows)) + len(page.Matches[i].Fields)
 		size += declarationBytes(&r.Matches[i])
+	}
+	if cap(rows) <= pooledRowBytes {
+		*buffer = rows
+		rowBuffers.Put(buffer)
 	}
 	if r.Files != nil {
 		page.Files = make([]FileCount, len(r.Files))
@@ -104,6 +111,11 @@ func NewSearchPage(r *api.Result, budget api.Budget) *SearchPage {
 	}
 	return page
 }
+
+// rowBuffers holds the rows of one match. One that has grown past pooledRowBytes is let go.
+var rowBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+const pooledRowBytes = 64 << 10
 
 // newMatch builds the match's rows in scratch, which it returns.
 func newMatch(m *api.Match, scratch []byte) (Match, []byte) {
@@ -200,6 +212,9 @@ func (s *searchSizer) Match(m *api.Match) int {
 }
 
 func (s *searchSizer) ContextLine(line lines.Line) int {
+	if !line.Clipped() && utf8.Valid(line.Text) {
+		return digits(line.Number) + len(`|\n`) + JSONLen(line.Text)
+	}
 	s.row = AppendRow(s.row[:0], line)
 	return JSONLen(s.row) + len(`\n`)
 }

@@ -56,13 +56,13 @@ func (s *site) append(name, text string) {
 	must.OK(s, f.Close())
 }
 
-func (s *site) log(name string, entries int) {
+func (s *site) log(entries int) {
 	var text strings.Builder
 	for range entries {
 		s.written++
 		fmt.Fprintf(&text, "2026-03-01T06:00:%02dZ INFO served n=%d\n\tat shop\n", s.written/1000%60, s.written)
 	}
-	s.append(name, text.String())
+	s.append("app.log", text.String())
 }
 
 func (s *site) rotateAndCompress(name, to string) {
@@ -96,11 +96,11 @@ func (s *site) expectEachOnce() {
 
 func TestPushAgainAfterRotationFillsOnlyTheGaps(t *testing.T) {
 	s := newSite(t, "100y")
-	s.log("app.log", 100)
+	s.log(100)
 	must.Get(s.push(t.Context(), s.url, "app.log", false))
-	s.log("app.log", 20)
+	s.log(20)
 	s.rotateAndCompress("app.log", "app.log.1.gz")
-	s.log("app.log", 5)
+	s.log(5)
 	if result := must.Get(s.push(t.Context(), s.url, "app.log", false)); result != (Result{Files: 2, Sent: 25, Present: 100}) {
 		t.Errorf("%+v", result)
 	}
@@ -109,7 +109,7 @@ func TestPushAgainAfterRotationFillsOnlyTheGaps(t *testing.T) {
 
 func TestFailedRequestsLoseAndDoubleNothing(t *testing.T) {
 	s := newSite(t, "100y")
-	s.log("app.log", 30_000)
+	s.log(30_000)
 	var inserts atomic.Int64
 	proxy := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(s.url)))
 	proxy.Transport, proxy.ErrorLog = &http.Transport{DisableKeepAlives: true}, log.New(io.Discard, "", 0)
@@ -134,7 +134,7 @@ func TestFailedRequestsLoseAndDoubleNothing(t *testing.T) {
 
 func TestFollowGoesOnThroughRotation(t *testing.T) {
 	s := newSite(t, "100y")
-	s.log("app.log", 10)
+	s.log(10)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
@@ -149,9 +149,9 @@ func TestFollowGoesOnThroughRotation(t *testing.T) {
 		}
 	}
 	await()
-	s.log("app.log", 7)
+	s.log(7)
 	s.rotateAndCompress("app.log", "app.log.1.gz")
-	s.log("app.log", 3)
+	s.log(3)
 	await()
 	cancel()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
@@ -162,9 +162,9 @@ func TestFollowGoesOnThroughRotation(t *testing.T) {
 
 func TestWhatIsNotSentIsReported(t *testing.T) {
 	s := newSite(t, "100y")
-	s.log("app.log", 2)
+	s.log(2)
 	s.append("app.log", "2026-03-01T06:00:00Z INFO "+strings.Repeat("x", 300<<10)+"\n")
-	s.log("app.log", 2)
+	s.log(2)
 	s.append(".env", "2026-03-01T06:00:00Z secret\n")
 	s.append("notes.txt", "no times\n")
 	s.append("old.log", "2026-03-01T06:00:00Z old\n")
