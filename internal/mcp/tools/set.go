@@ -181,6 +181,7 @@ type call struct {
 
 // Call runs a tool. Every failure, a panic included, becomes a Reply.
 func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
+	growStack(0)
 	began := s.roots.Load()
 	c := &call{Set: s, opt: s.opt, files: began.files, readFiles: began.files.ForRead(), ctx: ctx, progress: request.Progress}
 	if s.opt.FitClients && request.ClientBytes > 0 {
