@@ -184,8 +184,6 @@ const (
 	fileCountBytes = len(`{"path":"","count":},`) + 13
 	skipBytes      = 60
 	reportBytes    = 400 // with room for one short notice
-
-	unicodeEscapeBytes = len(`\u0000`)
 )
 
 // SearchBudget returns the budget of one search whose JSON may take that many bytes; 0 is no limit.

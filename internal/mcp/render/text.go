@@ -38,14 +38,14 @@ func appendText(dst []byte, l lines.Line) []byte {
 	return fmt.Appendf(dst, "offset=%d for the rest]", shownEnd)
 }
 
-const unicodeEscape = len(`\u0000`)
+const unicodeEscapeBytes = len(`\u0000`)
 
 // asciiJSONLen is the length of each ASCII character inside a JSON string.
 var asciiJSONLen = func() (table [utf8.RuneSelf]uint8) {
 	for c := range table {
 		table[c] = 1
 		if c < ' ' {
-			table[c] = uint8(unicodeEscape)
+			table[c] = uint8(unicodeEscapeBytes)
 		}
 	}
 	for _, c := range "\"\\\b\f\n\r\t" {
@@ -66,7 +66,7 @@ func JSONLen(b []byte) int {
 		}
 		r, size := utf8.DecodeRune(b[i:])
 		if size == 1 || r == '\u2028' || r == '\u2029' {
-			total += unicodeEscape
+			total += unicodeEscapeBytes
 		} else {
 			total += size
 		}

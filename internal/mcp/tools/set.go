@@ -13,9 +13,9 @@ import (
 	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/args"
-	pager "github.com/rapidread/rapidread/internal/read"
+	"github.com/rapidread/rapidread/internal/read"
 	"github.com/rapidread/rapidread/internal/remote"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 )
 
 // instructions tell a model which tool to pick.
@@ -38,7 +38,7 @@ const MinResponseBytes = 1024
 // Options configure a Set. Every number must be positive.
 type Options struct {
 	Workspace workspace.Config
-	Index     index.Options
+	Index     store.Options
 	Watch     bool
 	Remote    remote.Options
 
@@ -57,8 +57,8 @@ type Options struct {
 type Set struct {
 	opt    Options
 	roots  atomic.Pointer[roots]
-	store  *index.Store
-	pager  *pager.Pager
+	store  *store.Store
+	pager  *read.Pager
 	engine *engine.Engine
 	remote *remote.Searcher
 	lanes  lanes
@@ -76,7 +76,7 @@ func Open(opt Options) (_ *Set, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.store, err = index.Open(opt.Index)
+	s.store, err = store.Open(opt.Index)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func Open(opt Options) (_ *Set, err error) {
 		return nil, err
 	}
 	s.roots.Store(&roots{files: files})
-	s.pager, err = pager.New(pager.Options{Index: s.store})
+	s.pager, err = read.New(read.Options{Index: s.store})
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/tools"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 )
 
 // patience is how long a test waits for something that should be immediate.
@@ -108,7 +108,7 @@ func realServer(t testing.TB, dir string) *Server { return cappedServer(t, dir, 
 func cappedServer(t testing.TB, dir string, maxResponseBytes int) *Server {
 	t.Helper()
 	set, err := tools.Open(tools.Options{
-		Workspace: workspace.Config{WorkDir: dir}, Index: index.Options{StateDir: t.TempDir()}, Watch: true,
+		Workspace: workspace.Config{WorkDir: dir}, Index: store.Options{StateDir: t.TempDir()}, Watch: true,
 		MaxResponseBytes: maxResponseBytes, FitClients: true, MaxReadLines: 1000, MaxSearchResults: 30, DefaultPattern: "*.md", Log: quiet,
 	})
 	if err != nil {

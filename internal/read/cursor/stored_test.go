@@ -15,7 +15,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/files/workspace"
 	"github.com/rapidread/rapidread/internal/mcp/tools"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
@@ -32,7 +32,7 @@ func moved(token, from, to string, join func(...string) string) string {
 
 func openTools(t *testing.T, dir string) *tools.Set {
 	set := must.Get(tools.Open(tools.Options{
-		Workspace: workspace.Config{WorkDir: dir}, Index: index.Options{StateDir: t.TempDir()},
+		Workspace: workspace.Config{WorkDir: dir}, Index: store.Options{StateDir: t.TempDir()},
 		MaxResponseBytes: 1 << 20, MaxReadLines: 10, MaxSearchResults: 10, Log: slog.Default(),
 	}))
 	t.Cleanup(set.Close)
