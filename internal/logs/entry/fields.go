@@ -9,7 +9,8 @@ import (
 )
 
 // An entry's fields come in layers, of which the first wins a clash: the columns of a table, the
-// program's own text, and then what a wrapper or an exporter put around that.
+// program's own text, and then what a wrapper put around that. In any other JSON object, such as an
+// exporter's, the object's own members come before the fields of the line that it carries.
 
 // Find fills in the finder's Values, and returns how the entry's own text was read.
 func (e *Entry) Find(finder *field.Finder) field.Syntax {
