@@ -44,12 +44,18 @@ type File struct {
 // Rel returns the file's slash-separated path below the root of a tree, or "" for a single file.
 func (f *File) Rel() string { return path.Join(f.dir, f.name) }
 
-// Path returns the file's path as results spell it. It is not for ScanChunk.
+// Path returns the file's path as results spell it.
 func (f *File) Path() string {
-	if f.path == "" {
+	f.spellPath()
+	return f.path
+}
+
+// spellPath is put off for the small files of a tree, most of which are never named. It must run
+// before several workers share the file.
+func (f *File) spellPath() {
+	if f.path == "" && f.tree != nil {
 		f.path = f.tree.display(f.Rel())
 	}
-	return f.path
 }
 
 // FirstLine returns where the file's lines begin.

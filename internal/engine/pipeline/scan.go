@@ -36,6 +36,7 @@ type scanned[P any] struct {
 // scan searches a file on all cores, from at if that lies within it. If the time runs out, it
 // moves at to how far it came and fails with context.Canceled.
 func (s *scanner[P]) scan(f *File, at *Position) (Step, error) {
+	f.spellPath()
 	guard, err := f.guard()
 	if err != nil {
 		return Stop, err
