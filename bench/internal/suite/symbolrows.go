@@ -69,6 +69,9 @@ func (l *treeLab) symbolRace(wanted []ctags.Tag, trials int) *race {
 	return r
 }
 
+// A definition counts as found only in a result of fewer than smallResultBytes.
+const smallResultBytes = 4000
+
 func (l *treeLab) addRankFacts(row *report.Row, wanted []ctags.Tag) error {
 	ctx := context.Background()
 	server, err := l.server(ctx, indexed)
@@ -85,15 +88,15 @@ func (l *treeLab) addRankFacts(row *report.Row, wanted []ctags.Tag) error {
 		if err != nil {
 			return err
 		}
-		count := func(found []mcp.Match) int {
-			if slices.ContainsFunc(found[:min(len(found), firstResults)], func(m mcp.Match) bool {
+		count := func(found []mcp.Match, bytes int) int {
+			if bytes < smallResultBytes && slices.ContainsFunc(found[:min(len(found), firstResults)], func(m mcp.Match) bool {
 				return strings.HasSuffix(filepath.ToSlash(m.Path), filepath.ToSlash(want.Path)) && (m.Line == want.Line || want.Line == 0)
 			}) {
 				return 1
 			}
 			return 0
 		}
-		bySymbols, byRelevance = bySymbols+count(symbols.Symbols), byRelevance+count(ranked.Matches)
+		bySymbols, byRelevance = bySymbols+count(symbols.Symbols, symbols.Bytes), byRelevance+count(ranked.Matches, ranked.Bytes)
 		largest = max(largest, symbols.Bytes, ranked.Bytes)
 	}
 	row.Facts = append(row.Facts,
