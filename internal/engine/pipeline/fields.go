@@ -9,6 +9,8 @@ import (
 	"github.com/rapidread/rapidread/internal/logs/terms"
 	"github.com/rapidread/rapidread/internal/logs/where"
 	"github.com/rapidread/rapidread/internal/query/match"
+	"github.com/rapidread/rapidread/internal/query/plan"
+	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
 // compileWhere compiles the query's conditions on fields, and the fields that it asks for.
@@ -17,22 +19,23 @@ func (q *Query) compileWhere() (err error) {
 	return err
 }
 
-// leadWithWhere returns the terms by which to find an entry's candidates: the text that a condition
-// needs, unless the query's own leading terms are longer, and so likely to be rarer. It may return nil.
-func (q *Query) leadWithWhere(leading *terms.Set) *terms.Set {
+// leadWithWhere has an entry's candidates found, and blocks ruled out, by the text that a condition
+// needs, unless the query's own leading terms are longer, and so likely to be rarer.
+func (q *Query) leadWithWhere() {
 	run, expr := q.Filter.Needed()
 	own := q.Terms
 	if len(own) == 0 {
 		own = q.Also[:min(len(q.Also), 1)]
 	}
-	if run == "" || leading != nil && !slices.ContainsFunc(own, func(term string) bool { return len(term) < len(run) }) {
-		return leading
+	if run == "" || q.leadingTerms != nil && !slices.ContainsFunc(own, func(term string) bool { return len(term) < len(run) }) {
+		return
 	}
 	needed, err := terms.Compile(match.Spec{Terms: []string{expr}, Regex: true}, true)
-	if err != nil {
-		return leading
+	literal, literalErr := match.Compile(match.Spec{Terms: []string{run}})
+	if err == nil && literalErr == nil {
+		q.leadingTerms = needed
+		q.filter = segment.NewValueFilter(func() *plan.Node { return q.plan(literal) }, func() *plan.Node { return q.plan(needed.Pattern()) })
 	}
-	return needed
 }
 
 // fields returns the Reader of the chunk's fields.

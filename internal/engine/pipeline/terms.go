@@ -68,7 +68,7 @@ func (q *Query) compileConditions() (err error) {
 		if required, _ := q.terms.Each(); len(required) > 0 {
 			q.leadingTerms = required[0]
 		}
-		q.leadingTerms = q.leadWithWhere(q.leadingTerms)
+		q.leadWithWhere()
 		pruning = cmp.Or(q.leadingTerms, pruning)
 	case api.ScopeFile:
 		err = q.compileFileTerms(spec)
@@ -76,10 +76,14 @@ func (q *Query) compileConditions() (err error) {
 	default:
 		err = fault.New(fault.Argument, "scope is %.40q; use line, entry or file", q.Scope)
 	}
-	if err == nil {
-		q.Pattern, q.filter = q.lineTerms.Pattern(), q.filterOf(pruning)
+	if err != nil {
+		return err
 	}
-	return err
+	q.Pattern = q.lineTerms.Pattern()
+	if q.filter == nil {
+		q.filter = q.filterOf(pruning)
+	}
+	return nil
 }
 
 func (q *Query) compileFileTerms(spec match.Spec) (err error) {

@@ -6,6 +6,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 // A condition can be ruled out without reading fields only by text that every entry which meets it
@@ -44,9 +46,7 @@ func (c *Condition) neededRuns() (runs []string) {
 		literals = appendLiterals(nil, tree)
 	}
 	for _, literal := range literals {
-		runs = append(runs, strings.FieldsFunc(literal, func(r rune) bool {
-			return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') && !strings.ContainsRune(".-_:@", r)
-		})...)
+		runs = append(runs, strings.FieldsFunc(literal, func(r rune) bool { return !plain.IsBare(r) })...)
 	}
 	return runs
 }

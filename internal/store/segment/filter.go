@@ -49,6 +49,15 @@ func NewPlainFilter(makePlan func() *plan.Node) *Filter {
 	return f
 }
 
+// NewValueFilter is NewPlainFilter for a run of bare characters in the value of a field, any of which
+// may be stored as an escape. Format 2 marks the blocks that have such escapes, so there the run alone is
+// asked for, which rules out far more than the plan that allows for them.
+func NewValueFilter(run, runOrEscapes func() *plan.Node) *Filter {
+	f := NewPlainFilter(run)
+	f.format1Plan = NewPlainFilter(runOrEscapes).format1Plan
+	return f
+}
+
 // Candidates returns the blocks of s that may hold a match. With an error, that is all of them.
 func (f *Filter) Candidates(s *Segment) (BlockSet, error) {
 	f.mu.Lock()

@@ -50,7 +50,8 @@ const (
 
 	// classes bounds the number of signature sizes, each of which is twice the one before.
 	classes = 11
-	// unsignedPlain, in a block's class byte, says that its signature lacks some of its plain text.
+	// unsignedPlain, in a block's class byte, says that its signature lacks some of its plain text, or
+	// of the values of its fields.
 	unsignedPlain = 0x80
 )
 

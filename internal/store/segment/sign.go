@@ -86,6 +86,9 @@ func (s *Signed) sign(text []byte) {
 	s.scratch.Add(plan.FoldText(text))
 	s.plain = plain.AppendText(s.plain[:0], text)
 	s.scratch.Add(plan.FoldText(s.plain))
+	if plain.HasNeedlessEscape(text) || plain.HasNeedlessEscape(s.plain) {
+		s.flags = unsignedPlain
+	}
 }
 
 // signSplitLines adds all the pieces of each split line that starts in c, wherever they lie, since a
