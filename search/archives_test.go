@@ -3,6 +3,7 @@ package search_test
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"io/fs"
 	"os"
 	"slices"
@@ -21,7 +22,7 @@ func member(name string, content []byte) texttest.Member {
 // located spells each match as PATH:LINE:TEXT, less a prefix of the path.
 func located(result search.Result, prefix string) (all []string) {
 	for _, m := range result.Matches {
-		all = append(all, fmt.Sprintf("%s:%d:%s", strings.TrimPrefix(m.Path, prefix), m.Line, m.Text))
+		all = append(all, fmt.Sprintf("%s:%d:%s", strings.TrimPrefix(filepath.ToSlash(m.Path), prefix), m.Line, m.Text))
 	}
 	return all
 }
@@ -106,7 +107,7 @@ func TestTheArchivesOfATreeAreSkippedOrSearched(t *testing.T) {
 				paths[i] = strings.TrimSuffix(paths[i], ":1:needle")
 			}
 			c.req.MaxMatches = 0
-			if skipped := strings.Join(w.find(engine, c.req).Skipped["archive"].Examples, ""); !slices.Equal(paths, c.want) || skipped != c.skipped || !got.Complete {
+			if skipped := strings.Join(w.find(engine, c.req).Skipped["archive"].Examples, ""); !slices.Equal(paths, c.want) || filepath.ToSlash(skipped) != c.skipped || !got.Complete {
 				t.Errorf("%s, %+v: got %q, skipped %q", name, c.req, paths, skipped)
 			}
 		}
@@ -127,7 +128,7 @@ func TestDamagedArchivesAreReported(t *testing.T) {
 	needle := []string{"needle"}
 	for name, engine := range w.engines() {
 		got := w.find(engine, search.Request{Terms: needle, Path: "spoiled.zip"})
-		if len(got.Matches) != 2 || got.Complete || !slices.Equal(got.Skipped["unreadable"].Examples, []string{"spoiled.zip!/b.log"}) {
+		if len(got.Matches) != 2 || got.Complete || !slices.Equal(got.Skipped["unreadable"].Examples, []string{filepath.FromSlash("spoiled.zip!/b.log")}) {
 			t.Errorf("%s: %+v", name, got)
 		}
 		got = w.find(engine, search.Request{Terms: needle, Archives: true})

@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func TestAnEmptySearchNamesALegacyGuess(t *testing.T) {
 	for name, engine := range w.engines() {
 		for path, file := range map[string]string{"small/b.log": "small/b.log", "small": "small/b.log", "large": "large/b.log", ".": "large/b.log"} {
 			got := w.find(engine, search.Request{Path: path, Terms: []string{"결제"}})
-			if len(got.Matches) > 0 || !strings.Contains(got.Notice, file+" was guessed to be gb18030") || !strings.Contains(got.Notice, "set encoding") {
+			if len(got.Matches) > 0 || !strings.Contains(got.Notice, filepath.FromSlash(file)+" was guessed to be gb18030") || !strings.Contains(got.Notice, "set encoding") {
 				t.Errorf("%s, %s: %+v", name, path, got)
 			}
 		}

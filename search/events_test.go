@@ -154,9 +154,7 @@ func TestEventsInTheLifeOfALogEqualTheOracle(t *testing.T) {
 	sample := tuning.SampleBytes
 	tuning.SampleBytes = 256 // so that an edit in the middle escapes the sample
 	t.Cleanup(func() { tuning.SampleBytes = sample })
-	if err := os.Symlink(".", "current"); err != nil {
-		t.Skip("links cannot be made here:", err)
-	}
+	must.Symlink(t, ".", "current")
 	for seed := *firstSequence; seed < *firstSequence+*sequences; seed++ {
 		l.rng = rand.New(rand.NewPCG(seed, 0))
 		l.layout = l.rng.IntN(len(layouts))

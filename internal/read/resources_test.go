@@ -99,8 +99,8 @@ func TestEveryCallHeedsItsContext(t *testing.T) {
 func TestNoDescriptorLeaks(t *testing.T) {
 	p, plain, archive := newPager(t, pager.Options{}), save(t, "a\xFF\n"), save(t, gzipped([]byte("a\n"))[:15])
 	before, err := os.ReadDir("/proc/self/fd")
-	if err != nil {
-		t.Skip(err)
+	if err != nil || runtime.GOOS != "linux" {
+		t.Skip("descriptors cannot be counted here")
 	}
 	start, err := p.MakeCursor(t.Context(), pager.BytesRequest{Path: plain})
 	must.OK(t, err)

@@ -30,15 +30,16 @@ func TestAnAppendToAUTF16LogIndexesOnlyTheNewPart(t *testing.T) {
 	if kept := slices.DeleteFunc(before, func(path string) bool { return !slices.Contains(after, path) }); len(kept) < len(after)-2 || len(kept) < 4 {
 		t.Errorf("only %d of %d segments were kept", len(kept), len(after))
 	}
-	if copies := files(s.state, ".copy"); len(copies) != 1 || must.Get(os.Stat(copies[0])).Size() > 200 {
-		t.Errorf("the copies are %v", copies)
-	}
 	for _, line := range []int{0, 1500, 2019} {
 		if stats := s.findsLine(s.Store, "a.log", line); stats.Index != "full" {
 			t.Errorf("after it: %+v", stats)
 		}
 	}
 	must.Get(s.Verify(s.Context(), "a.log", nil))
+	check(s.Close()) // on some systems, a deleted copy stays until the verification in the background lets go of it
+	if copies := files(s.state, ".copy"); len(copies) != 1 || must.Get(os.Stat(copies[0])).Size() > 200 {
+		t.Errorf("the copies are %v", copies)
+	}
 	s.hasNoLitter()
 }
 

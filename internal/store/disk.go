@@ -3,9 +3,12 @@ package store
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"syscall"
+	"time"
 )
 
 // A disk is the steps by which an index file appears. Tests make each of them fail.
@@ -25,7 +28,16 @@ func (osDisk) create(path string) (syncedFile, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
-func (osDisk) rename(from, to string) error { return os.Rename(from, to) }
+// rename tries again for a second on Windows, where a file that a search or a virus scanner is reading
+// cannot be replaced.
+func (osDisk) rename(from, to string) error {
+	err := os.Rename(from, to)
+	for tries := 0; runtime.GOOS == "windows" && tries < 100 && err != nil && !errors.Is(err, fs.ErrNotExist); tries++ {
+		time.Sleep(10 * time.Millisecond)
+		err = os.Rename(from, to)
+	}
+	return err
+}
 
 // newID returns a name that is never 0 and never used twice.
 func newID() uint64 { return rand.Uint64() | 1 }

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -69,12 +70,22 @@ func readManifest(dir string) (*manifest, fs.FileInfo, error) {
 		return nil, info, fmt.Errorf("%w: %s is not a manifest", segment.ErrCorrupt, path)
 	}
 	// If it is replaced just now, info is the older one's, and the next lookup reads it again.
-	content, err := os.ReadFile(path)
+	content, err := readShared(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	m, err := decodeManifest(content)
 	return m, info, err
+}
+
+// readShared is os.ReadFile, except that it does not keep a build from deleting or renaming the file.
+func readShared(path string) ([]byte, error) {
+	f, err := osfile.OpenStream(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
 }
 
 // load returns the index in dir as it is now, or nil if there is none. A damaged one is set aside.

@@ -10,6 +10,9 @@ import (
 
 var userID = os.Geteuid()
 
+// makePrivate creates a directory that only this user can change, unless it exists.
+func makePrivate(dir string) error { return os.MkdirAll(dir, 0o700) }
+
 // private reports whether only this user can change a directory.
 func private(_ string, info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)

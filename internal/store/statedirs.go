@@ -89,7 +89,7 @@ func selfAndAncestors(path string) iter.Seq[string] {
 
 // prepare makes a state directory ready to be written to, and known to other processes.
 func (p *stateDirs) prepare(stateDir string) error {
-	if err := os.MkdirAll(stateDir, 0o700); err != nil {
+	if err := makePrivate(stateDir); err != nil {
 		return err
 	}
 	if p.discover && !trusted(stateDir) {
@@ -145,7 +145,7 @@ func (r *registry) list() []string {
 }
 
 func (r *registry) add(stateDir string) {
-	if r.dir == "" || slices.Contains(r.list(), stateDir) || os.MkdirAll(r.dir, 0o700) != nil {
+	if r.dir == "" || slices.Contains(r.list(), stateDir) || makePrivate(r.dir) != nil {
 		return
 	}
 	r.forgetMissing()

@@ -21,6 +21,7 @@ import (
 	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/source"
 	"github.com/rapidread/rapidread/internal/files/osfile"
+	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
 const defaultMaxBytes = 20 << 30
@@ -84,6 +85,7 @@ func (s *Store) Close() error {
 	s.loaded.mu.Lock()
 	defer s.loaded.mu.Unlock()
 	s.loaded.shrink(0)
+	segment.CloseFiles()
 	return nil
 }
 

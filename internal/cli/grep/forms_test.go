@@ -11,7 +11,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
 	"github.com/rapidread/rapidread/internal/cli/terminal"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
@@ -61,12 +61,12 @@ func TestEveryWayToSaveALogGivesTheCleanFilesLines(t *testing.T) {
 				}
 			}
 			compare("none", file, dir, stdinArgument)
-			store, err := index.Open(index.Options{StateDir: state})
+			indexes, err := store.Open(store.Options{StateDir: state})
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer store.Close()
-			if _, err := store.Build(t.Context(), dir, nil); err != nil {
+			defer indexes.Close()
+			if _, err := indexes.Build(t.Context(), dir, nil); err != nil {
 				t.Fatal(err)
 			}
 			compare("full", file, dir)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/base/limits"
+	"github.com/rapidread/rapidread/internal/cli/terminal"
 	"github.com/rapidread/rapidread/internal/content/archive"
 	"github.com/rapidread/rapidread/internal/content/text"
 	"github.com/rapidread/rapidread/internal/query/match"
@@ -54,7 +55,7 @@ func (o *options) split(args []string, stdin io.Reader) (patterns, paths []strin
 // startsWithPath decides whether an optional pattern was left out. A bare word before a path is
 // a pattern even if a file has that name: "error logs/".
 func startsWithPath(args []string) bool {
-	_, err := os.Lstat(args[0])
+	_, err := os.Lstat(terminal.ExpandWildcards(args[:1])[0])
 	if err != nil && archive.MayBeInside(args[0]) {
 		_, err = archive.Resolve(nil, args[0])
 	}

@@ -59,7 +59,7 @@ func run(ctx context.Context, o *options, args []string, std streams) (status in
 	if err != nil || o.none {
 		return exitNoMatch, err
 	}
-	targets := targetsOf(paths, std.piped && o.mode != modeFileList && !o.findsSymbols && !slices.Contains(o.patternFiles, stdinArgument))
+	targets := targetsOf(terminal.ExpandWildcards(paths), std.piped && o.mode != modeFileList && !o.findsSymbols && !slices.Contains(o.patternFiles, stdinArgument))
 	if o.patternOptional() && !o.patternsGiven() && len(paths) == 0 && looksLikePath(patterns[0]) {
 		r.doubtful = patterns[0]
 	}

@@ -69,7 +69,7 @@ The exit status is 0 on success, 1 if --verify found a fault, and 2 after an err
 			if o.push.server.URL != "" {
 				act = runPush
 			}
-			status, err = act(ctx, o, paths, stdout, stderr)
+			status, err = act(ctx, o, terminal.ExpandWildcards(paths), stdout, stderr)
 			return err
 		},
 	}

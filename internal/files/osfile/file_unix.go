@@ -35,6 +35,9 @@ func Open(path string) (*File, error) {
 	}
 }
 
+// OpenStream is os.Open. On every system, others may rename or delete the file while it is open.
+func OpenStream(path string) (*os.File, error) { return os.Open(path) }
+
 // FromFD takes over a descriptor opened with OpenFlags, and closes it on failure.
 func FromFD(fd int, path string) (*File, error) { return adopt(handle{fd}, path) }
 

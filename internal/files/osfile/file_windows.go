@@ -32,6 +32,15 @@ func Open(path string) (*File, error) {
 	return adopt(h, path)
 }
 
+// OpenStream is os.Open, except that others may rename or delete the file while it is open.
+func OpenStream(path string) (*os.File, error) {
+	h, err := create(path, windows.GENERIC_READ, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return h.file, nil
+}
+
 // FromFile takes over a file opened with OpenFlags, and closes it on failure.
 func FromFile(file *os.File, path string) (*File, error) { return adopt(handle{file}, path) }
 

@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
+	"github.com/rapidread/rapidread/internal/files/osfile"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
@@ -61,7 +63,7 @@ func testSwappedForALink(t *testing.T) {
 		target, err := w.Resolve("sub/f")
 		must.OK(t, err)
 		must.OK(t, os.RemoveAll(top+swapped))
-		must.OK(t, os.Symlink(top+"/secret"+swapped, top+swapped))
+		must.Symlink(t, top+"/secret"+swapped, top+swapped)
 		if _, err := w.open(target); fault.HintOf(err) != fault.OutsideWorkspace {
 			t.Errorf("%s: got %v", swapped, err)
 		}
@@ -114,5 +116,37 @@ func TestRandomPathsAgreeWithTheSystem(t *testing.T) {
 	}
 	if served < 100 || refused < 100 {
 		t.Errorf("only %d were served and %d refused", served, refused)
+	}
+}
+
+func TestARootTypedInAnotherCase(t *testing.T) {
+	top := makeTree(t, "Logs/App/f", "Logs/state/f", "here/")
+	if !IsDir(top + "/LOGS") {
+		// Here the two spellings are two directories, and the root is no way into the other.
+		must.OK(t, os.MkdirAll(top+"/logs/App", 0o755))
+		wantOutcomes(t, startIn(t, top+"/here", Config{Roots: []string{top + "/logs"}}), top, map[string]string{"$/Logs/App/f": outside})
+		return
+	}
+	for _, current := range []string{"/here", "/Logs/App"} {
+		w := startIn(t, top+current, Config{Roots: []string{top + "/LOGS"}, Hidden: []string{top + "/Logs/state"}})
+		wantOutcomes(t, w, top, map[string]string{
+			"$/Logs/App/f": "Logs/App/f", "$/logs/App/f": "Logs/App/f", "App/f": "Logs/App/f", "$/logs/state/f": outside, "$/LOGS/STATE/f": outside,
+		})
+	}
+}
+
+func TestAnOpenFileCanStillBeRotated(t *testing.T) {
+	w := startIn(t, makeTree(t, "logs/a.log"), Config{})
+	served, _, err := w.OpenPath("logs/a.log")
+	must.OK(t, err)
+	defer served.Close()
+	stream := must.Get(osfile.OpenStream("logs/a.log"))
+	defer stream.Close()
+	must.OK(t, os.Rename("logs/a.log", "logs/a.log.1"))
+	must.OK(t, os.WriteFile("logs/a.log", nil, 0o600))
+	must.OK(t, os.Truncate("logs/a.log.1", 4))
+	must.OK(t, os.Remove("logs/a.log.1"))
+	if rest := string(must.Get(io.ReadAll(stream))); rest != "logs" {
+		t.Errorf("read %q", rest)
 	}
 }

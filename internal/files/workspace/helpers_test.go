@@ -24,11 +24,7 @@ func makeTree(t *testing.T, names ...string) string {
 		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		switch {
 		case isLink:
-			if err := os.Symlink(spell(top, target), path); err != nil && onWindows {
-				t.Skip("this user may not make links:", err)
-			} else {
-				must.OK(t, err)
-			}
+			must.Symlink(t, spell(top, target), path)
 		case strings.HasSuffix(name, "/"):
 			must.OK(t, os.MkdirAll(path, 0o755))
 		default:

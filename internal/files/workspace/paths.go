@@ -32,13 +32,18 @@ func isHome(resolved string) bool {
 	return err == nil && leadsTo(home, resolved)
 }
 
-// leadsTo allows for links, as /bin is on Debian and /tmp on macOS.
+// leadsTo allows for links, as /bin is on Debian and /tmp on macOS, and for volumes that ignore case.
 func leadsTo(dir, resolved string) bool {
 	if samePath(filepath.Clean(dir), resolved) {
 		return true
 	}
 	target, err := filepath.EvalSymlinks(dir)
-	return err == nil && samePath(target, resolved)
+	if err != nil || !strings.EqualFold(target, resolved) {
+		return false
+	}
+	a, _ := os.Stat(target) // nil on failure, which is the same as no file
+	b, _ := os.Stat(resolved)
+	return os.SameFile(a, b)
 }
 
 func samePath(a, b string) bool { return a == b || onWindows && strings.EqualFold(a, b) }

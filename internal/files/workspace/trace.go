@@ -80,6 +80,9 @@ func (t *resolution) examine(w *Workspace) (target string) {
 		}
 	}
 	t.isDir = err != nil || info.IsDir()
+	if err == nil && t.isDir {
+		t.real = w.knownSpelling(t.real, info)
+	}
 	switch {
 	case err != nil:
 	case info.Mode()&fs.ModeSymlink != 0:
@@ -111,6 +114,30 @@ func (t *resolution) examine(w *Workspace) (target string) {
 		return ""
 	}
 	return target
+}
+
+// knownSpelling returns how the workspace spells dir, if that is a root or a hidden directory which
+// was typed in another case, on a volume that ignores case.
+func (w *Workspace) knownSpelling(dir string, info fs.FileInfo) string {
+	if w == nil {
+		return dir
+	}
+	isRespelled := func(known string) bool {
+		if known == dir || !strings.EqualFold(known, dir) {
+			return false
+		}
+		named, err := os.Lstat(known)
+		return err == nil && os.SameFile(info, named)
+	}
+	for _, root := range w.roots {
+		if isRespelled(root.real) {
+			return root.real
+		}
+	}
+	if i := slices.IndexFunc(w.hidden, isRespelled); i >= 0 {
+		return w.hidden[i]
+	}
+	return dir
 }
 
 // mayConsult keeps Windows from contacting a server merely because a caller named its share.

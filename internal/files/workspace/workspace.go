@@ -52,24 +52,33 @@ func New(cfg Config) (*Workspace, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.roots = append(w.roots, root)
+		w.roots = append(w.roots, w.respelled(root))
 	}
-	w.anchor, err = cfg.anchor()
+	anchor, err := cfg.anchor()
 	if err != nil {
 		return nil, err
 	}
+	w.anchor = w.respelled(anchor)
 	unaskedHome := !cfg.hasWorkDir() && len(names) > 0 && isHome(w.anchor.real)
 	if w.anchor.real != "" && !w.inRoots(w.anchor.real) && !Protected(w.anchor.real) && !unaskedHome {
 		w.roots = append(w.roots, w.anchor)
 	}
 	for _, name := range cfg.Hidden {
 		if abs, err := filepath.Abs(name); err == nil && name != "" {
-			w.hidden = append(w.hidden, (*Workspace)(nil).trace("", abs, nil).real)
+			w.hidden = append(w.hidden, w.respelled(location{real: (*Workspace)(nil).trace("", abs, nil).real}).real)
 		}
 	}
 	w.bases = basesOf(w.anchor, w.roots)
 	w.read = w.narrowed()
 	return w, nil
+}
+
+// respelled gives a directory the letter case of the root that holds it, where the volume ignores case.
+func (w *Workspace) respelled(dir location) location {
+	if dir.real != "" {
+		dir.real = w.trace("", dir.real, nil).real
+	}
+	return dir
 }
 
 func (c Config) rootNames() ([]string, error) {

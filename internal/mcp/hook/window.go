@@ -3,11 +3,12 @@ package hook
 import (
 	"bytes"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 const (
@@ -59,7 +60,7 @@ func lineAt(path string, offset int64) int64 {
 	if offset > maxCountBytes {
 		return 0
 	}
-	f, err := os.Open(path)
+	f, err := osfile.OpenStream(path)
 	if err != nil {
 		return 0
 	}

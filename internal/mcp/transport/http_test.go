@@ -264,7 +264,10 @@ func TestManyClientsGetRightAnswersAndLeaveNothingBehind(t *testing.T) {
 	startStdio(t, s).result("rr.search_then_page", `{"path":"a.log","query":"<","from_line":500}`)
 	inUse := func() (goroutines, files int) {
 		web.CloseIdleConnections()
-		open, _ := os.ReadDir("/dev/fd") // none on Windows
+		if runtime.GOOS == "windows" {
+			return runtime.NumGoroutine(), 0
+		}
+		open, _ := os.ReadDir("/dev/fd")
 		return runtime.NumGoroutine(), len(open)
 	}
 	for _, kind := range []string{"http", "http/legacy", "sse"} {

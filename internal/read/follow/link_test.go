@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/pager"
 )
 
@@ -23,9 +24,7 @@ func linkedLogs(t *testing.T, toDirectory bool) (old, next *log, c *client, poin
 			target = filepath.Dir(target)
 		}
 		_ = os.Remove(link) // it is missing at first
-		if err := os.Symlink(target, link); err != nil {
-			t.Skip(err)
-		}
+		must.Symlink(t, target, link)
 	}
 	point(old)
 	return old, next, followed.follow(pager.FollowRequest{MaxLines: 3}), point

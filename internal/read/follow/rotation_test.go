@@ -1,10 +1,10 @@
 package follow_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
+	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/pager"
 )
 
@@ -221,9 +221,7 @@ func TestALinkThatMovesOn(t *testing.T) {
 	l.add("-1", "old\n")
 	point := func(suffix string) {
 		l.remove("")
-		if err := os.Symlink(l.path+suffix, l.path); err != nil {
-			t.Skip(err)
-		}
+		must.Symlink(t, l.path+suffix, l.path)
 	}
 	point("-1")
 	c := l.follow(pager.FollowRequest{})

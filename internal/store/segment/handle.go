@@ -5,6 +5,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rapidread/rapidread/internal/files/osfile"
 )
 
 // maxOpenFiles bounds the descriptors that all segments hold, however many indexes are in use.
@@ -44,7 +46,7 @@ func (h *handle) reopen(closed *os.File) error {
 	if h.file.Load() != closed {
 		return nil
 	}
-	f, err := os.Open(h.path)
+	f, err := osfile.OpenStream(h.path)
 	if err != nil {
 		return err
 	}
@@ -56,6 +58,19 @@ func (h *handle) reopen(closed *os.File) error {
 	openFiles.next++
 	h.file.Store(f)
 	return nil
+}
+
+// CloseFiles closes the descriptors of all segments, also of those that were read again after their
+// release. On some file systems a directory cannot be deleted while a file in it is open.
+func CloseFiles() {
+	openFiles.Lock()
+	defer openFiles.Unlock()
+	for i, f := range openFiles.ring {
+		if f != nil {
+			f.Close()
+			openFiles.ring[i] = nil
+		}
+	}
 }
 
 func (h *handle) close() {
