@@ -18,12 +18,13 @@ type corpusChoice struct {
 	referenceMiB            []int
 	longLinesMiB, treeFiles int
 	requestsMiB, sessions   int
+	clusterMiB              int
 	logs, trees             []string
 }
 
 func (c corpusChoice) check() error {
-	if min(c.longLinesMiB, c.treeFiles, c.requestsMiB, c.sessions) < 0 || slices.ContainsFunc(c.referenceMiB, func(n int) bool { return n < 1 }) {
-		return errors.New("--mib, --long-lines-mib, --tree-files, --requests-mib and --sessions must be positive")
+	if min(c.longLinesMiB, c.treeFiles, c.requestsMiB, c.sessions, c.clusterMiB) < 0 || slices.ContainsFunc(c.referenceMiB, func(n int) bool { return n < 1 }) {
+		return errors.New("--mib, --long-lines-mib, --tree-files, --requests-mib, --sessions and --cluster-mib must be positive")
 	}
 	for _, path := range slices.Concat(c.logs, c.trees) {
 		if _, err := os.Stat(path); err != nil {
@@ -45,6 +46,7 @@ func (c *corpora) declareCorpora(flags *pflag.FlagSet) {
 	flags.IntVar(&c.chosen.treeFiles, "tree-files", 0, "make a source tree of this `number` of files")
 	flags.IntVar(&c.chosen.requestsMiB, "requests-mib", 0, "make a log of requests as JSON, as logfmt and as an access log, each of this `size` in MiB")
 	flags.IntVar(&c.chosen.sessions, "sessions", 0, "make a log with this `number` of different session ids")
+	flags.IntVar(&c.chosen.clusterMiB, "cluster-mib", 0, "push a log of requests of this `size` in MiB to a VictoriaLogs cluster on loopback")
 	flags.StringArrayVar(&c.chosen.logs, "log", nil, "measure on this `file`, which is only read; repeatable")
 	flags.StringArrayVar(&c.chosen.trees, "tree", nil, "measure on this `directory`, which is only read; repeatable")
 	flags.Uint64Var(&c.seed, "seed", corpus.DefaultSeed, "the seed of the corpora and of the choice of queries")
@@ -54,7 +56,7 @@ func (c *corpora) declareCorpora(flags *pflag.FlagSet) {
 // each makes and measures the corpora on which the suite has rows to run.
 func (c *corpora) each(ctx context.Context, s *suite.Suite, found func(report.Corpus)) error {
 	choice := c.chosen
-	if len(choice.referenceMiB)+len(choice.logs)+len(choice.trees)+choice.longLinesMiB+choice.treeFiles+choice.requestsMiB+choice.sessions == 0 {
+	if len(choice.referenceMiB)+len(choice.logs)+len(choice.trees)+choice.longLinesMiB+choice.treeFiles+choice.requestsMiB+choice.sessions+choice.clusterMiB == 0 {
 		choice = c.fallback
 	}
 	for _, measure := range choice.plan(s) {
@@ -108,6 +110,9 @@ func (c corpusChoice) plan(s *suite.Suite) []step {
 	}
 	for _, path := range c.trees {
 		addTree(func() (*corpus.Tree, error) { return corpus.OpenTree(path) })
+	}
+	if c.clusterMiB > 0 && s.WantsCluster() {
+		steps = append(steps, opening(func() (*corpus.Log, error) { return s.Cache.Requests(corpus.NestedJSON, c.clusterMiB) }, s.Cluster))
 	}
 	return steps
 }

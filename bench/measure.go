@@ -124,7 +124,7 @@ func (m *measurement) run(ctx context.Context, cmd *cobra.Command) (err error) {
 	})
 	if len(r.Corpora) == 0 {
 		if err == nil {
-			err = errors.New("none of the chosen rows runs on the chosen corpora; the tree-* rows need a tree, the stats-* rows --requests-mib or --sessions, and the others a log")
+			err = errors.New("none of the chosen rows runs on the chosen corpora; the tree-* rows need a tree, the stats-* rows --requests-mib or --sessions, the cluster-* rows --cluster-mib, and the others a log")
 		}
 		return err
 	}

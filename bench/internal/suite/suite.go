@@ -44,7 +44,7 @@ func matches(pattern *regexp.Regexp, name string) bool {
 
 // RowNames lists the rows in the order in which they run.
 func RowNames() []string {
-	return slices.Concat(names(logRows), names(statsRows), names(groupRows), names(treeRows))
+	return slices.Concat(names(logRows), names(statsRows), names(groupRows), names(treeRows), names(clusterRows))
 }
 
 // A maker prepares a row's race in a lab. It returns no race for a row that has no place there.
@@ -73,6 +73,7 @@ type session struct {
 	*Suite
 	scratch string
 	labs    []*lab
+	cleanUp func() // if set, ends what a lab has started besides its servers
 
 	// These belong to the row under way.
 	cold    bool
@@ -184,6 +185,9 @@ func (s *session) close() error {
 	var err error
 	for _, lab := range s.labs {
 		err = errors.Join(err, lab.stopServers())
+	}
+	if s.cleanUp != nil {
+		s.cleanUp()
 	}
 	return errors.Join(err, os.RemoveAll(s.scratch))
 }
