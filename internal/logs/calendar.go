@@ -50,7 +50,11 @@ func (r *reading) stamp() (Stamp, bool) {
 	}
 	seconds := hour*3600 + r.minute*60 + min(r.second, 59) // a leap second stays in its minute
 	wall := days*day + int64(seconds)*second + int64(r.nanos)
-	return Stamp{wall: wall, offset: r.offset, zone: r.zone, noYear: r.year == noYear}, true
+	s := Stamp{wall: wall, offset: r.offset, zone: r.zone}
+	if r.year == noYear {
+		s.lacks = lacksYear
+	}
+	return s, true
 }
 
 // The seconds since 1970 that a number may stand for. Round counters start at 1,000,000,000, and

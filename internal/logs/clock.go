@@ -42,7 +42,7 @@ func (r Range) Clock(mtime time.Time) *Clock {
 // resolve returns a stamp's clock and its instant. An epoch number shows the zone's clock.
 func (c *Clock) resolve(s Stamp) (clock, at int64) {
 	clock = s.wall
-	if s.noYear {
+	if s.NoYear() {
 		clock = c.years.apply(clock)
 	}
 	switch s.zone {
@@ -148,6 +148,6 @@ func (c *Clock) OnDay(s, last Stamp, midnights int) Stamp {
 	}
 	lastDay := (modified + slack - last.wall) / day
 	s.wall += (lastDay - int64(midnights)) * day
-	s.noDate = false
+	s.lacks &^= lacksDate
 	return s
 }

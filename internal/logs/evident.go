@@ -110,6 +110,6 @@ func findClock(line []byte) match {
 	if !ok || !hasSeconds && r.half == 0 || ReadHeader(line[:cap(line)-cap(text)], text[length:], true).Level == 0 {
 		return match{}
 	}
-	s.noDate = true
+	s.lacks |= lacksDate
 	return match{stamp: s, layout: layoutClock, text: text, length: length}
 }

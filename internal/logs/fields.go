@@ -56,7 +56,7 @@ func (f Format) parseFields(text []byte) match {
 func (f Format) LocateInObject(object []byte) (p Place, inner []byte, ok bool) {
 	if start := keyedISOStart(object); start > 0 {
 		if s, n := parseFixedISO(object[start:]); n > 0 {
-			return Place{Stamp: s, Start: start, End: start + n, InField: true}, nil, true
+			return Place{Stamp: s, Start: int32(start), End: int32(start + n), InField: true}, nil, true
 		}
 	}
 	m, inner := f.parseObject(object, nesting)

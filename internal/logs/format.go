@@ -72,25 +72,34 @@ func (f Format) ID() uint32 {
 func CurrentID(id uint32) bool { return id>>24&0xf == parserVersion }
 
 // A Stamp is a time as written: a missing zone or year stays missing.
+//
+// A Stamp and a Place are passed on several times for each line. The compiler keeps a struct in
+// registers only if it has at most four fields and 32 bytes, and a summary is much slower otherwise.
 type Stamp struct {
 	wall   int64 // the clock in nanoseconds since 1970 as if it were UTC; since New Year if yearless
 	offset int16 // minutes east of UTC, if zoned
 	zone   zoneKind
-	noYear bool // wall counts through a leap year
-	// noDate marks a clock alone, for which wall counts from midnight.
-	noDate bool
-	// unordered is set for a date whose order of day and month is not known. wall is one reading.
-	unordered DateKind
+	lacks  lack
 }
 
+// A lack is a set of things that a Stamp leaves open.
+type lack uint8
+
+const (
+	// lacksOrder holds the DateKind of a date whose order of day and month is not known. wall is one reading.
+	lacksOrder lack = 0x0f
+	lacksYear  lack = 0x10 // wall counts through a leap year
+	lacksDate  lack = 0x20 // a clock alone, for which wall counts from midnight
+)
+
 // NoDate reports whether s is a clock alone, which Clock.OnDay has to complete.
-func (s Stamp) NoDate() bool { return s.noDate }
+func (s Stamp) NoDate() bool { return s.lacks&lacksDate != 0 }
 
 // NoYear reports whether s was written with a day and month but no year, as syslog does.
-func (s Stamp) NoYear() bool { return s.noYear }
+func (s Stamp) NoYear() bool { return s.lacks&lacksYear != 0 }
 
 // Unordered returns the kind of s's date if its order is still to be found by a DateSurvey, or 0.
-func (s Stamp) Unordered() DateKind { return s.unordered }
+func (s Stamp) Unordered() DateKind { return DateKind(s.lacks & lacksOrder) }
 
 // InUTC returns s with UTC for its zone, if it names none.
 func (s Stamp) InUTC() Stamp {
@@ -121,7 +130,7 @@ const (
 // A Place is a time and where it stands in a line.
 type Place struct {
 	Stamp      Stamp
-	Start, End int
+	Start, End int32
 	InField    bool // it is the value of a JSON member or of a key=value pair
 }
 
@@ -141,15 +150,24 @@ var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Locate finds the time of a line that has no colour codes.
 func (f Format) Locate(line []byte) (Place, bool) {
-	start := isoStart(line)
-	if s, n := parseFixedISO(line[start:]); n > 0 {
-		return Place{Stamp: s, Start: start, End: start + n, InField: start > 1}, true
+	if p := LocateISO(line); p.End > 0 {
+		return p, true
 	}
 	if byteAt(line, 0) != '{' {
 		line = line[:min(len(line), ParseBytes)]
 	}
 	m := f.locate(line)
 	return f.place(line, m), m.found()
+}
+
+// LocateISO finds the time that every Format reads alike: an ISO time at the start of a line, after a
+// bracket, or as an object's first member. Without one, End is 0.
+func LocateISO(line []byte) Place {
+	start := isoStart(line)
+	if s, n := parseFixedISO(line[start:]); n > 0 {
+		return Place{Stamp: s, Start: int32(start), End: int32(start + n), InField: start > 1}
+	}
+	return Place{}
 }
 
 // place describes a match, whose text is a part of line.
@@ -159,11 +177,11 @@ func (f Format) place(line []byte, m match) Place {
 	}
 	if m.layout&ordered != 0 {
 		if kind := dateKindOf(m); kind != f.dates {
-			m.stamp.unordered = kind
+			m.stamp.lacks |= lack(kind)
 		}
 	}
 	start := cap(line) - cap(m.text)
-	return Place{Stamp: m.stamp, Start: start, End: start + m.length, InField: m.layout&layoutFields != 0}
+	return Place{Stamp: m.stamp, Start: int32(start), End: int32(start + m.length), InField: m.layout&layoutFields != 0}
 }
 
 // locate is the general parser.

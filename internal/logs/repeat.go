@@ -24,6 +24,10 @@ type opening struct {
 	zoneAt int
 	known  bool
 	end    int // of the time
+	// skips says that SkipRepeats may pass a line. levelMask is all ones if that takes a level at levelAt.
+	skips     bool
+	levelAt   uint
+	levelMask uint64
 }
 
 type wordTest struct {
@@ -65,6 +69,41 @@ func (l *LastSecond) Repeats(line []byte) (end int, ok bool) {
 	return o.end, s == suffix{zone: unzoned}
 }
 
+// levelWords holds a common level between two spaces, or its first six bytes, by its initial.
+var levelWords = func() (words [32]uint64) {
+	for i := range words {
+		words[i] = 1 << 48 // no six bytes are equal to this
+	}
+	for _, word := range []string{" INFO ", " DEBUG", " WARN ", " ERROR", " TRACE"} {
+		words[word[1]%32] = binary.LittleEndian.Uint64([]byte(word + "\x00\x00"))
+	}
+	return words
+}()
+
+// SkipRepeats passes the lines of text, from the one at start on, for which Repeats holds and that
+// are JSON or have a common level straight after the time. ends are the positions of their newlines,
+// and it returns how many it has passed. Which of those forms a line has takes no branch.
+func (l *LastSecond) SkipRepeats(text []byte, start int, ends []uint16) int {
+	for i, end := range ends {
+		if int(end)-start < openingBytes+8 {
+			return i
+		}
+		head := (*[openingBytes + 8]byte)(text[start:])
+		o := &l[slotOf(head[:])&1]
+		after := binary.LittleEndian.Uint64(head[min(o.levelAt, openingBytes):]) << 16 >> 16
+		diff := o.words[0].diff(head[:]) | o.words[1].diff(head[8:]) | o.words[2].diff(head[16:]) | o.words[3].diff(head[24:]) |
+			(after^levelWords[after>>8%32])&o.levelMask
+		if o.long {
+			diff |= o.words[4].diff(head[32:]) | o.words[5].diff(head[40:])
+		}
+		if diff != 0 || !o.skips {
+			return i
+		}
+		start = int(end) + 1
+	}
+	return len(ends)
+}
+
 // Remember notes a line that has a time, and no colour codes.
 func (l *LastSecond) Remember(line []byte) {
 	if len(line) < openingBytes {
@@ -93,6 +132,14 @@ func (l *LastSecond) Remember(line []byte) {
 	}
 	o := &l[slotOf(line)]
 	o.known, o.long, o.zoneAt, o.end = true, fixed > 4*8, zoneAt, start+length
+	// A level in capitals is no zone, so where one stands in a zone's place there is nothing to parse.
+	o.skips, o.levelMask = zoneAt == 0 || zoneAt == o.end && line[0] != '{', 0
+	if line[0] != '{' {
+		o.levelAt, o.levelMask = uint(o.end), ^uint64(0)
+	}
+	if byteAt(line, o.end) == ']' && fixed > o.end {
+		o.levelAt++
+	}
 	for i := range o.words {
 		w, le := &o.words[i], binary.LittleEndian
 		w.want, w.mask, w.digits = le.Uint64(line[i*8:]), le.Uint64(mask[i*8:]), le.Uint64(digits[i*8:])

@@ -46,13 +46,13 @@ func (s Span) Empty() bool { return s.zones == 0 }
 
 // Add widens the Span to hold t.
 func (s *Span) Add(t Stamp) {
-	if t.noDate || t.unordered != 0 {
+	if t.lacks&(lacksDate|lacksOrder) != 0 {
 		s.Merge(AnyTime)
 		return
 	}
 	at := uint32((t.wall - spanOrigin) / second)
 	one := Span{minOffset: t.offset, maxOffset: t.offset, zones: t.zone}
-	if t.noYear {
+	if t.NoYear() {
 		one.yearless = interval{at, at}
 	} else {
 		one.dated = interval{at, at}

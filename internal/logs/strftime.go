@@ -46,7 +46,7 @@ func (t *TimeFormat) Locate(text []byte) (Place, bool) {
 			continue
 		}
 		if s, n := t.parse(text[i:]); n > 0 {
-			return Place{Stamp: s, Start: i, End: i + n}, true
+			return Place{Stamp: s, Start: int32(i), End: int32(i + n)}, true
 		}
 	}
 	return Place{}, false
@@ -95,7 +95,9 @@ func (t *TimeFormat) parse(text []byte) (Stamp, int) {
 		return Stamp{}, 0
 	}
 	s.wall += int64(max(dayOfYear-1, 0)) * day
-	s.noDate = noDate
+	if noDate {
+		s.lacks |= lacksDate
+	}
 	return s, len(text) - len(r.rest)
 }
 

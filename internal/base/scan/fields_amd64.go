@@ -11,3 +11,11 @@ func jsonMarksVector(m *JSONMarks, window []byte) int
 
 //go:noescape
 func signsVector(s *Signs, b []byte) int
+
+//go:noescape
+func newlinesVector(n *Newlines, b []byte) int
+
+// skeletonVector needs a skeleton with a part, and room for two vectors past the line.
+//
+//go:noescape
+func skeletonVector(s *Skeleton, line []byte, gaps *Gaps) bool

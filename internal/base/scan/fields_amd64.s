@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// Both kernels turn 64 bytes at a time into a mask with one bit for each byte, and append the
+// These kernels turn 64 bytes at a time into a mask with one bit for each byte, and append the
 // positions of its set bits to a list. AX is the position, DX the length and DI the end of the
 // list. The last step is moved back to end with the input, and its masks are shifted right by CX
 // to drop the bytes seen before.
@@ -222,6 +222,55 @@ signs:
 
 	SUBQ R13, DI
 	SUBQ $48, DI
+	SHRQ $1, DI
+	MOVQ DI, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// NEWLINES is EMIT with one position at a time, since few lines are shorter than a step.
+#define NEWLINES(label) \
+	MOVQ    DI, CX; \
+	POPCNTQ R8, BX; \
+	LEAQ    (DI)(BX*2), DI; \
+label: \
+	EMIT_ONE(0); \
+	ADDQ    $2, CX; \
+	TESTQ   R8, R8; \
+	JNZ     label
+
+// func newlinesVector(n *Newlines, b []byte) int
+TEXT ·newlinesVector(SB), NOSPLIT, $0-40
+	MOVQ         n+0(FP), DI
+	MOVQ         b_base+8(FP), SI
+	MOVQ         b_len+16(FP), DX
+	LEAQ         -64(DX), R9
+	XORL         AX, AX
+	MOVL         $0x0a0a0a0a, BX
+	VMOVD        BX, X8
+	VPBROADCASTD X8, Y8
+
+step:
+	VPCMPEQB  (SI)(AX*1), Y8, Y2
+	VPCMPEQB  32(SI)(AX*1), Y8, Y3
+	VPMOVMSKB Y2, R8
+	VPMOVMSKB Y3, BX
+	SHLQ      $32, BX
+	ORQ       BX, R8
+	NEWLINES(emit)
+	ADDQ      $64, AX
+	CMPQ      AX, R9
+	JLE       step
+
+	CMPQ     AX, DX
+	JE       done
+	LOAD
+	VPCMPEQB Y0, Y8, Y2
+	VPCMPEQB Y1, Y8, Y3
+	MASK(R8)
+	NEWLINES(last)
+
+done:
+	SUBQ n+0(FP), DI
 	SHRQ $1, DI
 	MOVQ DI, ret+32(FP)
 	VZEROUPPER

@@ -7,5 +7,7 @@ const hasFieldKernels = false
 
 const noFieldKernels = "scan: no field kernels on this architecture"
 
-func jsonMarksVector(*JSONMarks, []byte) int { panic(noFieldKernels) }
-func signsVector(*Signs, []byte) int         { panic(noFieldKernels) }
+func jsonMarksVector(*JSONMarks, []byte) int       { panic(noFieldKernels) }
+func signsVector(*Signs, []byte) int               { panic(noFieldKernels) }
+func skeletonVector(*Skeleton, []byte, *Gaps) bool { panic(noFieldKernels) }
+func newlinesVector(*Newlines, []byte) int         { panic(noFieldKernels) }

@@ -59,6 +59,12 @@ func checkFieldKernels(t *testing.T, rng *rand.Rand, text []byte) {
 		t.Fatalf("after %q: in a string %v, saw a backslash %v", text, marks.InString(), marks.SawBackslash())
 	}
 
+	var newlines Newlines
+	lines := bytes.ReplaceAll(text, []byte(":"), []byte("\n"))
+	if got, want := newlines.In(lines), appendPositions(nil, lines, '\n'); !slices.Equal(got, want) {
+		t.Fatalf("the newlines of %q: got %v, want %v", lines, got, want)
+	}
+
 	var signs Signs
 	signs.Want(keys)
 	text, got, all = text[:min(len(text), SignsWindow)], nil, nil

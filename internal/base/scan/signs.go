@@ -1,7 +1,5 @@
 package scan
 
-import "bytes"
-
 // SignsWindow is the most text that one call of Signs.In takes.
 const SignsWindow = 1024
 
@@ -25,13 +23,5 @@ func (s *Signs) In(b []byte) []uint16 {
 	if hasFieldKernels && vectorized && len(b) >= 2*vectorBytes {
 		return s.positions[:signsVector(s, b)]
 	}
-	list := s.positions[:0]
-	for at := 0; ; at++ {
-		i := bytes.IndexByte(b[at:], '=')
-		if i < 0 {
-			return list
-		}
-		at += i
-		list = append(list, uint16(at))
-	}
+	return appendPositions(s.positions[:0], b, '=')
 }

@@ -132,24 +132,13 @@ type Selected struct {
 	Entry *entry.Entry
 	// New is false if the entry has been yielded before, from this chunk or another, for an earlier line.
 	New bool
-	// Line is the selected line, outside entry scope.
-	Line Hit
 
-	byEntry    bool
-	sharesLine bool // its line has been counted with the entry before
+	lineStart int64 // of the selected line, outside entry scope
+	lines     int64
 }
 
 // Lines returns how many selected lines it adds.
-func (s Selected) Lines() int64 {
-	n := int64(1)
-	if s.byEntry {
-		n = int64(s.Entry.Lines())
-	}
-	if s.sharesLine {
-		n--
-	}
-	return n
-}
+func (s Selected) Lines() int64 { return s.lines }
 
 // Entries yields the chunk's selected entries or, outside entry scope, the entries of each selected
 // line. An Entry is valid until the next is yielded. If reading fails it ends early, and the search fails.
@@ -163,11 +152,14 @@ func (c *Chunk) Entries(ctx context.Context) iter.Seq[Selected] {
 		}
 		lastLine := -1
 		s.entries(limited(c, func(e *entry.Entry) bool {
-			selected := Selected{Entry: e, New: true, byEntry: true}
+			lines := e.Lines()
 			if e.IsElement() {
-				selected.sharesLine, lastLine = e.Index() == lastLine, e.Index()+e.Lines()-1
+				if e.Index() == lastLine { // that line has been counted with the entry before
+					lines--
+				}
+				lastLine = e.Index() + e.Lines() - 1
 			}
-			return yield(selected)
+			return yield(Selected{Entry: e, New: true, lines: int64(lines)})
 		}))
 	}
 }
@@ -184,9 +176,9 @@ func (s *selector) entriesOfLines(yield func(Selected) bool) {
 		}
 		e := r.At(h.Start, h.Next)
 		if e == nil {
-			return r.Err() == nil && yield(Selected{Line: h})
+			return r.Err() == nil && yield(Selected{lineStart: h.Start, lines: 1})
 		}
-		for counted := false; e != nil; e = r.AlsoAt(h.Next) {
+		for lines := int64(1); e != nil; e = r.AlsoAt(h.Next) {
 			if filtered && !s.filter.admits(e) {
 				continue
 			}
@@ -198,10 +190,10 @@ func (s *selector) entriesOfLines(yield func(Selected) bool) {
 				yielded = append(yielded, yieldedEntry{e.Offset(), h.Start})
 			}
 			isNew = isNew && (e.Offset() >= c.Offset || !s.hasEarlierLine(e))
-			if !yield(Selected{Entry: e, New: isNew, Line: h, sharesLine: counted}) {
+			if !yield(Selected{Entry: e, New: isNew, lineStart: h.Start, lines: lines}) {
 				return false
 			}
-			counted = true
+			lines = 0
 		}
 		return true
 	}
@@ -249,7 +241,7 @@ func (c *Chunk) Stamp(ctx context.Context, s Selected) (logs.Stamp, bool) {
 	selector := c.newSelector(ctx)
 	defer selector.release()
 	if r := selector.entryReader(); r != nil {
-		return r.StampBefore(s.Line.Start)
+		return r.StampBefore(s.lineStart)
 	}
 	return logs.Stamp{}, false
 }

@@ -18,14 +18,15 @@ func (s *selector) everyLine(filtered bool, yield func(Selected) bool, slow func
 	bodyEnd := c.Offset + int64(len(c.Body))
 	for start, index, more := c.Offset, int64(0), r != nil; more && start < bodyEnd; index++ {
 		e, end, next := r.Opened(start)
-		h := Hit{Start: start, End: end, Next: next, MatchStart: start, MatchEnd: start, Index: index}
-		switch {
-		case e != nil && (!filtered || s.filter.admits(e)):
+		if e == nil {
+			h := Hit{Start: start, End: end, Next: next, MatchStart: start, MatchEnd: start, Index: index}
+			if !filtered || s.admitLine(&h) {
+				c.selected++
+				more = slow(h)
+			}
+		} else if !filtered || s.filter.admits(e) {
 			c.selected++
-			more = yield(Selected{Entry: e, New: true, Line: h})
-		case e == nil && (!filtered || s.admitLine(&h)):
-			c.selected++
-			more = slow(h)
+			more = yield(Selected{Entry: e, New: true, lineStart: start, lines: 1})
 		}
 		start, more = next, more && c.err == nil
 	}

@@ -42,6 +42,11 @@ type valueSketch struct {
 	// nearest is the least size of a value other than 0.
 	nearest   float64
 	fractions bool
+
+	// Values wait here to be counted together. One at a time, the counts of hundreds of groups would
+	// each be fetched from another core's cache.
+	waiting [256]float64
+	waits   int
 }
 
 func (p *percentile) update(n *field.Number) (grown int) {
@@ -84,6 +89,7 @@ func (p *percentile) merge(other *percentile) {
 	if o := other.sketch; o != nil {
 		p.toSketch()
 		s := p.sketch
+		o.flush()
 		s.positive.MergeWith(o.positive)
 		s.negative.MergeWith(o.negative)
 		s.count += o.count
@@ -124,19 +130,30 @@ func (s *valueSketch) add(x float64) (grown int) {
 		}
 		grown += s.size()
 	}
-	s.fractions = s.fractions || x != math.Trunc(x)
-	s.count++
-	if x >= smallest {
-		s.positive.AddWithCount(sketchMapping.Index(x), 1)
-	} else if x <= -smallest {
-		s.negative.AddWithCount(sketchMapping.Index(-x), 1)
+	if s.waits == len(s.waiting) {
+		s.flush()
 	}
+	s.waiting[s.waits] = x
+	s.waits++
+	s.count++
 	return grown
+}
+
+func (s *valueSketch) flush() {
+	for _, x := range s.waiting[:s.waits] {
+		s.fractions = s.fractions || x != math.Trunc(x)
+		if x >= smallest {
+			s.positive.AddWithCount(sketchMapping.Index(x), 1)
+		} else if x <= -smallest {
+			s.negative.AddWithCount(sketchMapping.Index(-x), 1)
+		}
+	}
+	s.waits = 0
 }
 
 // size reckons with a bin for every step between the smallest and the largest value of each sign.
 func (s *valueSketch) size() int {
-	const fixed, bytesPerBin = 1024, 10
+	const fixed, bytesPerBin = 3 << 10, 10
 	size := fixed
 	for _, farthest := range [...]float64{s.greatest, -s.least} {
 		if farthest >= s.nearest {
@@ -148,6 +165,7 @@ func (s *valueSketch) size() int {
 
 // at returns about the value of that rank, without the digits that a sketch cannot know.
 func (s *valueSketch) at(rank uint64) float64 {
+	s.flush()
 	negative, notPositive := s.negative, float64(s.count)-s.positive.TotalCount()
 	x := 0.0
 	switch below := float64(rank - 1); {

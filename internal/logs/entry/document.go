@@ -143,7 +143,7 @@ func (r *Reader) isList(row *row) bool {
 		return row.list
 	}
 	row.done |= listed
-	if r.file.untimed || !hasObjectInArray(row.text) || row.kind == objectRow && r.isTimed(row.text) {
+	if r.file.untimed || row.kind == objectRow && row.located || !hasObjectInArray(row.text) || row.kind == objectRow && r.isTimed(row.text) {
 		return false
 	}
 	for at := (position{offset: row.start}); !row.list; {

@@ -23,7 +23,8 @@ func (e *Entry) Find(finder *field.Finder) field.Syntax {
 		}
 		return syntax
 	}
-	if names, cells := e.columns(); names != nil {
+	if e.row == nil || r.file.w3c {
+		names, cells := e.columns()
 		findColumns(finder, names, cells)
 	}
 	syntax := field.TextLine

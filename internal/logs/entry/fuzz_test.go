@@ -67,7 +67,7 @@ func FuzzTimeFormat(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if place, ok := format.Locate(line); ok && (place.Start >= place.End || place.End > len(line)) {
+		if place, ok := format.Locate(line); ok && (place.Start >= place.End || int(place.End) > len(line)) {
 			t.Fatalf("%q in %q = %+v", text, line, place)
 		}
 	})

@@ -20,13 +20,16 @@ func (r *Reader) parsed(i int) *row {
 
 // parse finds a row's syntax, source and text from the line alone.
 func (r *Reader) parse(row *row) {
+	if r.parseTimeAndLevel(row) {
+		return
+	}
 	row.done |= parsed
 	line := row.stored
 	if len(line) > 0 && line[0] == 0 {
 		line = bytes.TrimLeft(line, "\x00")
 	}
 	// A JSON logger escapes its colour codes, so an object needs no search for them.
-	if !hasPrefix(line, `{"`) {
+	if !hasPrefix(line, `{"`) && r.holds(row, plain.Escape, &r.noEscape) {
 		line = r.uncoloured(line)
 	}
 	row.text = line
@@ -178,9 +181,9 @@ func (r *Reader) locate(row *row) bool {
 	if !row.located {
 		return false
 	}
-	row.timeStart, row.timeEnd, row.inField = int32(place.Start), int32(place.End), place.InField
+	row.timeStart, row.timeEnd, row.inField = place.Start, place.End, place.InField
 	if !row.stamped {
-		row.stamp, row.written = place.Stamp, int32(len(row.text)-place.Start)
+		row.stamp, row.written = place.Stamp, int32(len(row.text))-place.Start
 		if r.file.w3c {
 			row.stamp = row.stamp.InUTC()
 		}

@@ -32,12 +32,20 @@ type Reader struct {
 	nextRow               int
 	notBefore             int64 // Next has passed the entries that start before it
 
+	// The line ends that follow aheadEnd, counted from lineEndsFrom in the Body.
+	lineEnds     []uint16
+	lineEndsFrom int64
+	// Where the Body is known to have no escape character, and no square bracket.
+	noEscape, noBracket stretch
+
 	elements elementScan
 	entry    Entry
 	past     pastTimes
 	// Finders for the fields that overrides name, and room for a decoded value.
 	timeFinder, levelFinder *field.Finder
 	scratch                 []byte
+
+	newlines scan.Newlines
 }
 
 var readers = sync.Pool{New: func() any { return new(Reader) }}
@@ -73,13 +81,14 @@ func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 	r.ctx, r.chunk, r.end, r.err = ctx, c, c.Next(), ctx.Err()
 	r.floor, r.textEnd, r.batch, r.arena = r.file.text.Start(), chunk.Endless, 2, r.arena[:0]
 	r.notBefore, r.origin, r.originIndex, r.lookBack = c.Offset, c.Offset, 0, int64(min(skipBytes, tuning.BlockBytes))
+	r.noEscape, r.noBracket = stretch{}, stretch{}
 	r.setOrigin(c.Offset)
 	r.elements.reset(r.file.document != nil)
 	r.past.release()
 }
 
 func (r *Reader) setOrigin(offset int64) {
-	r.ahead.len, r.behind.len, r.nextRow = 0, 0, 0
+	r.ahead.len, r.behind.len, r.nextRow, r.lineEnds = 0, 0, 0, nil
 	inBody := func(offset int64) int64 { return min(max(offset-r.chunk.Offset, 0), int64(len(r.chunk.Body))) }
 	if offset < r.origin {
 		r.origin, r.originIndex = r.chunk.Offset, 0
@@ -104,6 +113,16 @@ func (r *Reader) fail(err error) bool {
 
 // Next returns the next entry that starts in the chunk, or nil.
 func (r *Reader) Next() *Entry {
+	if i := r.nextRow; i == r.ahead.len && r.elements.mode == noElements && r.err == nil && r.aheadEnd >= r.notBefore {
+		if row := r.loadFromBody(); row != nil && r.isUsual(i, row) {
+			r.nextRow, r.notBefore = i+1, row.next
+			return r.entry.setRows(i, row)
+		}
+	}
+	return r.next()
+}
+
+func (r *Reader) next() *Entry {
 	if r.chunk.Empty() {
 		return nil
 	}

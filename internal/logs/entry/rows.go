@@ -1,7 +1,6 @@
 package entry
 
 import (
-	"bytes"
 	"math"
 	"unicode/utf8"
 
@@ -104,13 +103,14 @@ const pageRows = 128
 
 func (l *rowList) at(i int) *row { return &l.pages[uint(i)/pageRows][uint(i)%pageRows] }
 
-func (l *rowList) add(start, next int64, stored []byte) {
+func (l *rowList) add(start, next int64, stored []byte) *row {
 	if l.len == len(l.pages)*pageRows {
 		l.pages = append(l.pages, new([pageRows]row))
 	}
 	row := l.at(l.len)
 	row.start, row.next, row.stored, row.facts = start, next, stored, facts{}
 	l.len++
+	return row
 }
 
 // row returns row i, or nil if the text has none or cannot be read.
@@ -149,16 +149,32 @@ func trimLineEnd(line []byte) []byte {
 	return line[:n]
 }
 
+// loadFromBody adds and returns the row after the last, if that lies in the chunk's Body.
+func (r *Reader) loadFromBody() *row {
+	body, at := r.chunk.Body, r.aheadEnd-r.chunk.Offset
+	if uint64(at) >= uint64(len(body)) {
+		return nil
+	}
+	if len(r.lineEnds) == 0 && r.ahead.len >= listAfterRows {
+		r.lineEnds, r.lineEndsFrom = r.newlines.In(body[at:]), at
+	}
+	var end int64
+	if len(r.lineEnds) > 0 {
+		end, r.lineEnds = r.lineEndsFrom+int64(r.lineEnds[0])+1, r.lineEnds[1:]
+	} else {
+		end = int64(scan.NextLine(body, int(at)))
+	}
+	start := r.aheadEnd
+	r.aheadEnd = r.chunk.Offset + end
+	return r.ahead.add(start, r.aheadEnd, trimLineEnd(body[at:end]))
+}
+
+// listAfterRows is how many rows in a row show that the next line ends are worth listing together.
+const listAfterRows = 8
+
 // loadAhead adds at least one row after the last, if there is one.
 func (r *Reader) loadAhead() bool {
-	if at := r.aheadEnd - r.chunk.Offset; at >= 0 && at < int64(len(r.chunk.Body)) {
-		rest := r.chunk.Body[at:]
-		if n := bytes.IndexByte(rest, '\n'); n >= 0 {
-			rest = rest[:n+1]
-		}
-		start := r.aheadEnd
-		r.aheadEnd += int64(len(rest))
-		r.ahead.add(start, r.aheadEnd, trimLineEnd(rest))
+	if r.loadFromBody() != nil {
 		return true
 	}
 	if r.err != nil || r.aheadEnd >= r.textEnd {

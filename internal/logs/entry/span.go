@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/content/chunk"
 	"github.com/rapidread/rapidread/internal/logs"
 	"github.com/rapidread/rapidread/internal/logs/plain"
@@ -51,14 +52,19 @@ func (s *spanner) addLines(c chunk.Chunk) bool {
 	var seen logs.LastSecond
 	colourless := !plain.HasCodes(c.Body) // a colour code may hide part of a time from seen
 	sourced := false
-	line := row{next: c.Offset}
-	for body := c.Body; len(body) > 0; {
-		n := bytes.IndexByte(body, '\n') + 1
-		if n == 0 {
-			n = len(body)
+	var line row
+	var ends []uint16 // of the lines from at on, counted from base
+	for at, base := 0, 0; at < len(c.Body); {
+		if len(ends) == 0 {
+			ends, base = r.newlines.In(c.Body[at:]), at
 		}
-		text := body[:n]
-		body, line.start, line.next = body[n:], line.next, line.next+int64(n)
+		if n := seen.SkipRepeats(c.Body[base:], at-base, ends); n > 0 {
+			at, ends = base+int(ends[n-1])+1, ends[n:]
+			continue
+		}
+		text := c.Body[at:scan.NextLine(c.Body, at)]
+		line.start, line.next = c.Offset+int64(at), c.Offset+int64(at+len(text))
+		at, ends = at+len(text), ends[min(len(ends), 1):]
 		if end, ok := seen.Repeats(text); ok && (text[0] == '{' || opensPlainly(bytes.TrimPrefix(text[end:], []byte("]")))) {
 			continue
 		}

@@ -118,7 +118,7 @@ func (f *File) findTimeColumn(t *table, rows [][]string, regular bool) {
 			if date >= 0 {
 				value = strings.TrimSpace(row[date]) + " " + value
 			}
-			if place, ok := f.parseValue([]byte(value)); ok && len(value)-place.End <= len(" +0000 UTC") {
+			if place, ok := f.parseValue([]byte(value)); ok && len(value)-int(place.End) <= len(" +0000 UTC") {
 				count++
 			}
 		}

@@ -71,7 +71,7 @@ func TestFindingAllocatesNothing(t *testing.T) {
 	f := NewFinder("req.route", "status", "took", "a")
 	var w Walker
 	for _, line := range [][]byte{[]byte(nested), []byte(logfmt), []byte(combined), []byte(`{"\u0061":"1\u00b5s","a":"2\u00b5s"}`)} {
-		if n := testing.AllocsPerRun(10, func() {
+		if n := testing.AllocsPerRun(100, func() {
 			f.Reset()
 			f.Line(line)
 			w.Line(line, func(_ []byte, v Value) { v.Number() })
@@ -170,6 +170,75 @@ func TestFinderAgreesWithNaiveReaders(t *testing.T) {
 			line = append(append(line, words[rng.IntN(len(words))]...), " "[:rng.IntN(2)]...)
 		}
 		checkLine(t, line, names)
+	}
+}
+
+// checkLayouts has a Finder learn the layout of one line, and compares what it then finds in another
+// with what a new one does. It reports whether the layout fitted.
+func checkLayouts(t *testing.T, first, second []byte, names []string) (fitted bool) {
+	for _, spare := range []int{0, 64} { // the vector kernel needs room past a line
+		taught, fresh := NewFinder(names...), NewFinder(names...)
+		for range learnEvery {
+			taught.Reset()
+			taught.Line(first)
+		}
+		line := append(slices.Clone(second), strings.Repeat(`" ,`, 30)...)[: len(second) : len(second)+spare]
+		taught.Reset()
+		got, want := taught.Line(line), fresh.Line(line)
+		if got != want || !reflect.DeepEqual(taught.Values, fresh.Values) {
+			t.Fatalf("%q of %q after %q: got %q in syntax %d, want %q in %d", names, line, first, taught.Values, got, fresh.Values, want)
+		}
+		fitted = slices.ContainsFunc(slices.Concat(taught.jsonLayouts.known, taught.pairLayouts.known), func(l *layout) bool { return l.fits > 0 })
+	}
+	return fitted
+}
+
+func TestALayoutChangesNoValue(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 1))
+	words := strings.Split(`a= b= a= a.b= x= = " " ' \ , & ? -a ( ) {"b":1} value 7 a="x"`, " ")
+	changes := []string{"", "x", "null", "9", `\"`, `\\`, `\`, `"`, "'", " ", "=", ",", "{", "]", ":", "é", strings.Repeat("y", 70)}
+	fitted := 0
+	for round := range 6000 {
+		var first []byte
+		if round%2 == 0 {
+			first = []byte(randomJSON(rng, 0))
+		}
+		for range round % 2 * rng.IntN(12) {
+			first = append(append(first, words[rng.IntN(len(words))]...), " "[:rng.IntN(2)]...)
+		}
+		from := rng.IntN(len(first) + 1)
+		second := slices.Concat(first[:from], []byte(changes[rng.IntN(len(changes))]), first[min(from+rng.IntN(5), len(first)):])
+		if checkLayouts(t, first, second, slices.DeleteFunc(slices.Clone(testNames), func(string) bool { return rng.IntN(2) == 0 })) {
+			fitted++
+		}
+	}
+	if fitted < 300 {
+		t.Errorf("only %d lines fitted a layout", fitted)
+	}
+}
+
+func FuzzLayouts(f *testing.F) {
+	for _, line := range []string{nested, logfmt, `{"a":{"b":"x"},"a.b":1,"b":null}`, `12:00 INFO a="x y" b=1,a.b=2`} {
+		f.Add([]byte(line), uint16(9), uint8(1), []byte("x"))
+	}
+	f.Fuzz(func(t *testing.T, first []byte, at uint16, dropped uint8, added []byte) {
+		from := min(int(at), len(first))
+		checkLayouts(t, first, slices.Concat(first[:from], added, first[min(from+int(dropped), len(first)):]), append([]string{"req.route", "took"}, testNames...))
+	})
+}
+
+func TestShortNumbersAreReadAsLongOnesAre(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 1))
+	for range 50_000 {
+		text := make([]byte, 16)
+		for i := range text {
+			text[i] = "0123456789012345678901234567..-/: s\xb5"[rng.IntN(36)]
+		}
+		text = text[:rng.IntN(10)]
+		got, ok := ParseNumber(text)
+		if want, wantOK := parseQuantity(text); got != want || ok != wantOK {
+			t.Fatalf("%q is %+v, %t; want %+v, %t", text, got, ok, want, wantOK)
+		}
 	}
 }
 

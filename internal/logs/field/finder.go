@@ -33,6 +33,8 @@ type Finder struct {
 	// keys has each name as a pair's key. That of a name which no key can spell matches nothing.
 	keys []suffix
 
+	jsonLayouts, pairLayouts layouts
+
 	marks  scan.JSONMarks
 	signs  scan.Signs
 	access Access
@@ -116,9 +118,30 @@ func (f *Finder) Access(line []byte) bool {
 
 // Pairs finds the fields among the key=value pairs of text. The first of equal keys counts.
 func (f *Finder) Pairs(text []byte) {
+	if len(text) == 0 || f.pairLayouts.find(text, f.Values) {
+		return
+	}
+	learns := f.pairLayouts.wants(f.Values)
 	if len(text) > scan.SignsWindow || f.repeats || !f.findSpacedPairs(text) {
 		f.findPairs(text, false)
 	}
+	if learns {
+		f.pairLayouts.learn(text, f.Values, pairStops, pairGaps)
+	}
+}
+
+// JSON finds the fields in the object that the line begins with. If the line's strings and
+// brackets are unbalanced it finds none, and returns false.
+func (f *Finder) JSON(line []byte) bool {
+	if f.jsonLayouts.find(line, f.Values) {
+		return true
+	}
+	learns := f.jsonLayouts.wants(f.Values)
+	balanced := f.walkJSON(line)
+	if balanced && learns {
+		f.jsonLayouts.learn(line, f.Values, jsonStops, jsonGaps)
+	}
+	return balanced
 }
 
 // findPairs reads every pair.

@@ -3,6 +3,7 @@ package field
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -82,21 +83,35 @@ func ParseNumber(text []byte) (n Number, ok bool) {
 // Parse is ParseNumber in place.
 func (n *Number) Parse(text []byte) (ok bool) {
 	// Nearly all values are a few digits with at most a point.
-	digits, scale, plain := int64(0), -1, 0 < len(text) && len(text) <= 15 && isDigit(text[0])
-	for i := 0; plain && i < len(text); i++ {
-		if c := text[i]; isDigit(c) {
-			digits = digits*10 + int64(c-'0')
-		} else {
-			plain, scale = c == '.' && scale < 0, len(text)-1-i
+	if uint(len(text)-1) < 8 && cap(text) >= 8 && n.parseWord(binary.LittleEndian.Uint64(text[:8]), len(text)) {
+		return true
+	}
+	*n, ok = parseQuantity(text)
+	return ok
+}
+
+// parseWord reads up to eight bytes of digits with at most a point after the first. It does not branch
+// on their number, which varies from entry to entry in a way that no processor can predict.
+func (n *Number) parseWord(word uint64, length int) bool {
+	const ones = 0x0101010101010101
+	word = (word ^ '0'*ones) << (64 - 8*uint(length)) // the last digit is in the top byte, with zeros before the first
+	others := (word&(0x7f*ones) + 0x76*ones | word) & (0x80 * ones)
+	scale := 0
+	if others != 0 {
+		point := uint(bits.TrailingZeros64(others)) &^ 7
+		scale = int(7 - point/8)
+		if others&(others-1) != 0 || byte(word>>point) != '.'^'0' || scale == length-1 {
+			return false
 		}
+		before := uint64(1)<<point - 1
+		word = word&before<<8 | word>>point>>8<<8<<point
 	}
-	if !plain {
-		*n, ok = parseQuantity(text)
-		return ok
-	}
-	n.Float, n.Digits, n.Scale, n.Negative, n.Exact = float64(digits), uint64(digits), uint8(max(scale, 0)), false, true
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	digits := uint32(word*10000 + word>>32)
+	n.Float, n.Digits, n.Scale, n.Negative, n.Exact = float64(digits), uint64(digits), uint8(scale), false, true
 	if scale > 0 {
-		n.Float /= float64(int64(PowersOfTen[scale]))
+		n.Float /= float64(uint32(PowersOfTen[scale]))
 	}
 	return true
 }

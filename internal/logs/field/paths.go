@@ -82,9 +82,8 @@ func (t *pathTable) compile(names []string) {
 	}
 }
 
-// JSON finds the fields in the object that the line begins with. If the line's strings and
-// brackets are unbalanced it finds none, and returns false.
-func (f *Finder) JSON(line []byte) bool {
+// walkJSON is JSON for a line of no known layout.
+func (f *Finder) walkJSON(line []byte) bool {
 	t := &f.paths
 	t.walkState = walkState{entering: rootNode}
 	f.marks.Reset()

@@ -2,16 +2,17 @@ package plain
 
 import "bytes"
 
-const escape = 0x1b
+// Escape is the byte with which every colour code begins.
+const Escape = 0x1b
 
 // HasCodes reports whether text may hold a colour code.
-func HasCodes(text []byte) bool { return bytes.IndexByte(text, escape) >= 0 }
+func HasCodes(text []byte) bool { return bytes.IndexByte(text, Escape) >= 0 }
 
 // AppendUncoloured appends line without any of its terminal escape sequences. It is for parsing a
 // line. For matching, Append keeps those inside a word.
 func AppendUncoloured(dst, line []byte) []byte {
 	for {
-		i := bytes.IndexByte(line, escape)
+		i := bytes.IndexByte(line, Escape)
 		if i < 0 {
 			return append(dst, line...)
 		}
@@ -22,14 +23,14 @@ func AppendUncoloured(dst, line []byte) []byte {
 
 // dropCodes removes the codes of the line b[from:] in place, except between two letters or digits.
 func dropCodes(b []byte, from int) []byte {
-	i := bytes.IndexByte(b[from:], escape)
+	i := bytes.IndexByte(b[from:], Escape)
 	if i < 0 {
 		return b
 	}
 	out, rest := b[:from], b[from:]
-	for ; i >= 0; i = bytes.IndexByte(rest, escape) {
+	for ; i >= 0; i = bytes.IndexByte(rest, Escape) {
 		end := i
-		for end < len(rest) && rest[end] == escape {
+		for end < len(rest) && rest[end] == Escape {
 			end += codeLen(rest[end:])
 		}
 		if i > 0 && isAlnum(rest[i-1]) && end < len(rest) && isAlnum(rest[end]) {

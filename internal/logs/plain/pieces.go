@@ -15,6 +15,8 @@ const (
 	dockerOpening = `{"log":"`
 	dockerStream  = `","stream":"`
 	spacedStream  = `", "stream": "` // as a tool that has read the JSON may write it again
+
+	dockerTailBytes = len(dockerStream + `stdout","time":"2026-03-01T14:05:02.123456789Z"}`)
 )
 
 // A Frame is a line as CRI or Docker's json-file driver stores it.
@@ -22,9 +24,14 @@ type Frame struct {
 	// line[From:To] is what the program wrote, without its line end. In Docker's frame it is the
 	// inside of a JSON string.
 	From, To int
-	Docker   bool
-	Stderr   bool
-	Partial  bool // the program's line goes on in the next frame of the same stream
+	frameFlags
+}
+
+// frameFlags count as one field, and so let the compiler keep a Frame in registers.
+type frameFlags struct {
+	Docker  bool
+	Stderr  bool
+	Partial bool // the program's line goes on in the next frame of the same stream
 }
 
 // MayBeFrame is a glance that most lines which are no Frame fail.
@@ -52,7 +59,7 @@ func parseCRI(line []byte) (Frame, bool) {
 		return Frame{}, false
 	}
 	stream, tag := line[at:at+streamBytes], line[at+streamBytes]
-	f := Frame{From: at + streamBytes + 1, To: len(line), Stderr: string(stream) == " stderr ", Partial: tag == 'P'}
+	f := Frame{at + streamBytes + 1, len(line), frameFlags{Stderr: string(stream) == " stderr ", Partial: tag == 'P'}}
 	if !f.Stderr && string(stream) != " stdout " || tag != 'P' && tag != 'F' {
 		return Frame{}, false
 	}
@@ -67,7 +74,7 @@ func parseDocker(line []byte) (Frame, bool) {
 	if string(line[:len(`{"log":`)]) != `{"log":` {
 		return Frame{}, false
 	}
-	f := Frame{From: len(dockerOpening), Docker: true}
+	f := Frame{From: len(dockerOpening), frameFlags: frameFlags{Docker: true}}
 	if line[f.From-1] == ' ' {
 		f.From++
 	}
@@ -75,7 +82,7 @@ func parseDocker(line []byte) (Frame, bool) {
 		return Frame{}, false
 	}
 	// Unless its time has lost more than one trailing zero, the rest of a frame has one length.
-	f.To = len(line) - len(dockerStream+`stdout","time":"2026-03-01T14:05:02.123456789Z"}`)
+	f.To = len(line) - dockerTailBytes
 	if f.To >= f.From && line[f.To] != '"' {
 		f.To++
 	}
@@ -133,10 +140,8 @@ func probesFor(text string, offsets [scan.Slots]int) *scan.Probes {
 }
 
 var (
-	streamName    = probesFor("std", [...]int{2, 0, 1, 1})
-	criPartial    = probesFor("stdout P", [...]int{7, 2, 0, 6})
-	dockerLineEnd = probesFor(`\n","s`, [...]int{0, 5, 2, 1})
-	falseLineEnd  = probesFor(`\\n"`, [...]int{0, 1, 3, 2})
+	streamName = probesFor("std", [...]int{2, 0, 1, 1})
+	criPartial = probesFor("stdout P", [...]int{7, 2, 0, 6})
 )
 
 // MayHaveFrames is false if no line of text is a Frame.
@@ -150,11 +155,13 @@ func IndexPiece(text []byte) int {
 	if !MayHaveFrames(text) {
 		return -1
 	}
-	marker := streamName
-	if !bytes.Contains(text, []byte(`{"log":`)) || allLinesEnd(text) {
-		marker = criPartial
-	}
+	hasDocker := bytes.Contains(text, []byte(`{"log":`))
+	var newlines scan.Newlines
 	for from := 0; ; {
+		marker := criPartial
+		if hasDocker {
+			marker, from = streamName, from+wholeDockerLines(text[from:], &newlines)
+		}
 		i := marker.Index(text[from:])
 		if i < 0 {
 			return -1
@@ -167,9 +174,25 @@ func IndexPiece(text []byte) int {
 	}
 }
 
-// allLinesEnd is true only if every line has a string that ends with \n before a key such as
-// "stream". Counting those with the vector kernels is far cheaper than reading each frame.
-func allLinesEnd(text []byte) bool {
-	lines := scan.CountNewlines(text[:len(text)-1]) + 1
-	return dockerLineEnd.CountLines(text) == lines && falseLineEnd.Index(text) < 0
+// wholeDockerLines measures the lines at the start of text that are objects which end as Docker's
+// frame of a whole line usually does. None of those is a partial Frame.
+func wholeDockerLines(text []byte, newlines *scan.Newlines) (done int) {
+	const ending = `\n` + dockerStream
+	for base, window := 0, 512; base < len(text); base, window = base+window, scan.NewlinesWindow {
+		for _, position := range newlines.In(text[base:min(base+window, len(text))]) {
+			end := base + int(position)
+			at := end - dockerTailBytes
+			if at < done+len(`{"log": "x\n`) || text[done] != '{' {
+				return done
+			}
+			if text[at] != '"' {
+				at++
+			}
+			if rest := text[at-len(`x\n`):]; rest[0] == '\\' || string(rest[1:1+len(ending)]) != ending || text[end-1] != '}' {
+				return done
+			}
+			done = end + 1
+		}
+	}
+	return done
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Index returns the position of the first byte that may begin a colour code or an escape, or -1.
-func Index(text []byte) int { return scan.IndexEither(text, escape, '\\') }
+func Index(text []byte) int { return scan.IndexEither(text, Escape, '\\') }
 
 // MayDiffer is false if each line of text, taken by itself, is its own plain text.
 // HasPieces tells whether lines have to be joined.
@@ -54,7 +54,7 @@ func AppendText(dst, text []byte) []byte {
 		line := bytes.TrimRight(text[scan.LastNewline(text[:at])+1:next], "\r\n")
 		text = text[next:]
 		dst = appendIfDifferent(dst, line, false)
-		if bytes.IndexByte(line, escape) >= 0 && bytes.IndexByte(line, '\\') >= 0 {
+		if bytes.IndexByte(line, Escape) >= 0 && bytes.IndexByte(line, '\\') >= 0 {
 			dst = appendIfDifferent(dst, line, true)
 		}
 	}

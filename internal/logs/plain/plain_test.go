@@ -84,8 +84,20 @@ func TestFrames(t *testing.T) {
 		if c.partial {
 			want = len(whole)
 		}
-		if got := IndexPiece([]byte(whole + c.line + "\r\n" + whole)); got != want {
-			t.Errorf("IndexPiece around %s = %d, want %d", c.line, got, want)
+		for _, end := range []string{"\n", "\r\n"} {
+			if got := IndexPiece([]byte(whole + c.line + end + whole)); got != want {
+				t.Errorf("IndexPiece around %s = %d, want %d", c.line, got, want)
+			}
+		}
+	}
+}
+
+func TestNeedlessEscapes(t *testing.T) {
+	for text, want := range map[string]bool{
+		`"\u0041"`: true, `\u001b\u002D`: true, `\\u0039`: true, `\u212A`: true, `\u003c \u00e9 \u \n u0041 \u004`: false,
+	} {
+		if HasNeedlessEscape([]byte(text)) != want {
+			t.Errorf("%s: want %t", text, want)
 		}
 	}
 }
@@ -113,6 +125,15 @@ func FuzzPlain(f *testing.F) {
 		if frame, ok := ParseFrame(line); ok && (frame.From > frame.To || frame.To > len(line)) {
 			t.Fatalf("%q = %+v", line, frame)
 		}
-		HasPieces(text)
+		want, at := -1, 0
+		for line := range bytes.Lines(text) {
+			if frame, ok := ParseFrame(bytes.TrimRight(line, "\r\n")); ok && frame.Partial && want < 0 {
+				want = at
+			}
+			at += len(line)
+		}
+		if got := IndexPiece(text); got != want {
+			t.Fatalf("the first piece of %q is at %d, not %d", text, want, got)
+		}
 	})
 }
