@@ -50,7 +50,7 @@ func (s *Store) NoteUse(t *source.Text) {
 		return
 	}
 	for x := range s.indexes(fileIndexName(now.ID), now.Path) {
-		if x.source.Stamp == now.Stamp && x.is(flagComplete) && x.version == currentVersion {
+		if x.isCurrentFor(now.Stamp) {
 			return
 		}
 	}

@@ -41,13 +41,18 @@ func (s *Store) indexAbove(dir string) *index {
 	return nil
 }
 
-// asFile is for a file of that size which x describes.
-func (x *index) asFile(size int64) *segment.FileIndex {
+// asFile is for a version of a file which x describes.
+func (x *index) asFile(now osfile.Stamp) *segment.FileIndex {
 	return &segment.FileIndex{
 		Parts: x.parts, TimeFormat: x.timeFormat, OnFailure: x.fail,
-		Complete: x.is(flagComplete) && size == x.source.Size,
-		Whole:    x.is(flagWhole) && size == x.source.Size,
+		Complete: x.is(flagComplete) && now.Size == x.source.Size,
+		Whole:    x.is(flagWhole) && now.Size == x.source.Size,
+		Current:  x.isCurrentFor(now),
 	}
+}
+
+func (x *index) isCurrentFor(now osfile.Stamp) bool {
+	return x.source.Stamp == now && x.is(flagComplete) && x.version == currentVersion
 }
 
 func (x *index) asTree() *TreeIndex {
@@ -60,7 +65,7 @@ func (x *index) asTree() *TreeIndex {
 // FileIndex returns what the file's own index says of t, or nil.
 func (s *Store) FileIndex(ctx context.Context, t *source.Text) *segment.FileIndex {
 	if x := s.ownIndex(ctx, t); x != nil {
-		return x.asFile(t.Stamp().Size)
+		return x.asFile(t.Stamp())
 	}
 	return nil
 }
@@ -72,7 +77,7 @@ func (s *Store) FileIndexAt(path string, stamp osfile.Stamp) (indexed *segment.F
 		if x.source.Stamp == stamp && !x.stale.Load() {
 			x.recordUse()
 			s.verifyLater(x, path, stamp)
-			return x.asFile(stamp.Size), true
+			return x.asFile(stamp), true
 		}
 		likely = likely || x.source.ChangeTo(osfile.Version{Stamp: stamp, Path: path}).KeepsContent()
 	}

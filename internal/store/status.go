@@ -121,7 +121,7 @@ func (t *statusSum) addOwnIndex(ctx context.Context, s *Store, path string) (osf
 		return stamp, ctx.Err()
 	}
 	t.addIndex(x)
-	indexed := x.asFile(stamp.Size)
+	indexed := x.asFile(stamp)
 	t.missing = t.missing || !indexed.Complete
 	end, _ := indexed.End()
 	if size, known := text.Size(); indexed.Complete {

@@ -91,7 +91,7 @@ func (f *File) linesLeft() int64 {
 // compete with the file's scan.
 func (f *File) close() {
 	f.noteClock()
-	if index := f.settings.caches.Index; index != nil && !f.Text.Piped() {
+	if index := f.settings.caches.Index; index != nil && !f.Text.Piped() && (f.fileIndex == nil || !f.fileIndex.Current) {
 		index.NoteUse(f.Text)
 	}
 	_ = f.Text.Close() // only read

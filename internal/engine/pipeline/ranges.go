@@ -9,18 +9,6 @@ import (
 	"github.com/rapidread/rapidread/internal/store/segment"
 )
 
-// A task is a range of a file to scan.
-type task struct {
-	chunk.Range
-	// startsExtent is set for the first task of an extent. lineNumber is then that of the line at
-	// From or, in reverse, at To.
-	startsExtent bool
-	lineNumber   int64
-	// knownCount, if set, is the number of lines in the range, all of which the index says are selected.
-	knownCount int64
-	err        error // of waiting for a pipe, or of finding the range
-}
-
 // extents yields the parts of the text that may hold a selected line, from a line start onwards
 // or, in reverse, backwards.
 func (f *File) extents(from lines.Position, reverse bool) iter.Seq2[segment.Extent, error] {
@@ -89,37 +77,5 @@ func (f *File) wantedTimes() func(logs.Span) bool {
 	}
 	return func(s logs.Span) bool {
 		return (!bounded || f.Clock().Overlaps(s)) && (window == nil || s.Empty() || window(f.Clock().Bounds(s)))
-	}
-}
-
-// tasks cuts the extents into ranges. Going forward, it leaves out those that lie inside a long line.
-func (f *File) tasks(from lines.Position, reverse bool) iter.Seq[task] {
-	return func(yield func(task) bool) {
-		for e, err := range f.extents(from, reverse) {
-			if err != nil {
-				yield(task{err: err})
-				return
-			}
-			grid := chunk.Grid{From: e.Start.Offset, To: e.End.Offset}
-			if e.Counted {
-				if !yield(task{Range: chunk.Range{From: grid.From, To: grid.To}, knownCount: e.End.Number - e.Start.Number}) {
-					return
-				}
-				continue
-			}
-			if reverse {
-				for i := grid.Len() - 1; i >= 0; i-- {
-					if !yield(task{Range: grid.Range(i), startsExtent: i == grid.Len()-1, lineNumber: e.End.Number}) {
-						return
-					}
-				}
-				continue
-			}
-			for i := int64(0); i < grid.Len(); i = max(i+1, grid.Index(f.longLineEnd.Load())) {
-				if !yield(task{Range: grid.Range(i), startsExtent: i == 0, lineNumber: e.Start.Number}) {
-					return
-				}
-			}
-		}
 	}
 }

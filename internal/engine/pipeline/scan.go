@@ -87,13 +87,14 @@ func (s *scanner[P]) scanFrom(f *File, start lines.Position, guard *osfile.Guard
 		workers = 1
 	}
 	tasks, piped := f.tasks(start, s.settings.backwards()), f.Text.Piped()
+	next := tasks.next
 	if piped {
-		tasks = f.pipeTasks(s.deadline.ctx)
+		var stop func()
+		next, stop = iter.Pull(f.pipeTasks(s.deadline.ctx))
+		defer stop()
 	} else if f.fileIndex == nil && !s.settings.backwards() && f.Text.Stamp().Size >= tuning.LargeFileBytes {
 		f.Text.File().WillScan()
 	}
-	next, stop := iter.Pull(tasks)
-	defer stop()
 	numbers := lineCounter{reached: start, reverse: s.settings.backwards()}
 	ended := parallel.Job[task, scanned[P]]{
 		Workers: workers,
@@ -246,7 +247,8 @@ type smallPass[P any] struct {
 }
 
 func (p smallPass[P]) readAndScan(ctx context.Context, f *File) smallPass[P] {
-	for t := range f.tasks(f.FirstLine(), false) {
+	tasks := f.tasks(f.FirstLine(), false)
+	for t, ok := tasks.next(); ok; t, ok = tasks.next() {
 		c := f.readChunk(ctx, t)
 		more := p.scan(ctx, c)
 		c.release()

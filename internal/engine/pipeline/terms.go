@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/engine/api"
@@ -128,6 +129,12 @@ func (q *Query) overridesTimes() bool { return q.TimeField != "" || q.TimeFormat
 
 // hasTerms reports whether the query selects lines by their text.
 func (q *Query) hasTerms() bool { return len(q.Terms)+len(q.Also)+len(q.Without) > 0 }
+
+// isOneWord reports whether the query is a single short word of ASCII letters, as no identifier is.
+func (q *Query) isOneWord() bool {
+	return len(q.Terms) == 1 && len(q.Also) == 0 && len(q.Terms[0]) <= len("unauthorized") &&
+		!strings.ContainsFunc(q.Terms[0], func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
+}
 
 // lineTermsGiven reports whether lineTerms rule out any line.
 func (q *Query) lineTermsGiven() bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -21,13 +22,17 @@ type Fingerprint struct {
 	Tail uint32
 }
 
+var buffers = sync.Pool{New: func() any { return new([tailBytes]byte) }}
+
 // FingerprintOf hashes the first length bytes of r. It fails with io.EOF if r is shorter.
 func FingerprintOf(r io.ReaderAt, length int64) (Fingerprint, error) {
 	head, err := HashHead(r, length)
 	if err != nil {
 		return Fingerprint{}, err
 	}
-	tail := make([]byte, min(length, tailBytes))
+	buffer := buffers.Get().(*[tailBytes]byte)
+	defer buffers.Put(buffer)
+	tail := buffer[:min(length, tailBytes)]
 	if n, err := r.ReadAt(tail, length-int64(len(tail))); n < len(tail) {
 		return Fingerprint{}, err
 	}

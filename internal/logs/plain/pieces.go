@@ -140,7 +140,7 @@ func probesFor(text string, offsets [scan.Slots]int) *scan.Probes {
 }
 
 var (
-	streamName = probesFor("std", [...]int{2, 0, 1, 1})
+	streamName = probesFor("std", [...]int{1, 2, 0, 0})
 	criPartial = probesFor("stdout P", [...]int{7, 2, 0, 6})
 )
 

@@ -20,7 +20,7 @@ import (
 
 const (
 	// handoffDelay is how long a slow call may keep the next request from being read.
-	handoffDelay = time.Millisecond
+	handoffDelay = 5 * time.Millisecond
 	// readerBytes is what a pipe holds.
 	readerBytes = 64 << 10
 	// tailBytes of an oversized request are kept, to find its id.

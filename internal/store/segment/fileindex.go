@@ -17,6 +17,8 @@ type FileIndex struct {
 	Complete bool
 	// Whole says that nothing follows them, and that the text was read without damage.
 	Whole bool
+	// Current says that no build would change it: it is complete, of this very version, and in the present format.
+	Current bool
 	// TimeFormat is the ID of the logs.Format behind the blocks' spans, or 0.
 	TimeFormat uint32
 	OnFailure  func(error)
@@ -75,6 +77,18 @@ func (x *FileIndex) End() (lines.Position, bool) {
 		return lines.Position{}, false
 	}
 	return x.Parts[len(x.Parts)-1].End, true
+}
+
+// HeadEnd returns where the first few blocks end, if they are only a small part of the index.
+func (x *FileIndex) HeadEnd(blocks int) (lines.Position, bool) {
+	if x == nil || len(x.Parts) == 0 || blocks < 1 || x.Parts[0].Count < 16*blocks {
+		return lines.Position{}, false
+	}
+	last, err := x.Parts[0].Segment.Block(x.Parts[0].First + blocks - 1)
+	if err != nil {
+		x.OnFailure(err)
+	}
+	return last.End(), err == nil
 }
 
 // Checkpoint returns the last known line start at or before the given line.
