@@ -61,8 +61,8 @@ func (m *Matcher) Lines(ctx context.Context, body []byte, offset int64, yield fu
 	}
 	at := 0
 	if m.set.decodes {
-		// A search for one anchor is as quick as one for escapes, and then mostly spares all others.
-		if len(m.set.spec.Terms) == 1 && m.set.anchorPays(len(body)>>15) {
+		// A search for a single run is as quick as one for escapes, and then mostly spares all others.
+		if m.set.anchorPays(len(body)>>15) && len(m.set.anchorRuns()) == 1 {
 			at = s.nextAnchor(ctx, 0)
 		}
 		s.differing = s.nextDiffering(ctx, at)

@@ -26,8 +26,9 @@ type Set struct {
 	decodes bool
 
 	// These are compiled when first needed, which most searches never do.
-	anchor func() *match.Pattern // nil if there is none
-	parts  func() parts
+	anchorRuns func() []string
+	anchor     func() *match.Pattern // matches any of those; nil if there is none
+	parts      func() parts
 	// unanchored is about how many lines, or their worth in text, have been dealt with without the anchor.
 	unanchored atomic.Int64
 }
@@ -47,7 +48,7 @@ func Compile(spec match.Spec, plain bool) (*Set, error) {
 	all := slices.Concat(spec.Terms, spec.Also, spec.Without)
 	s := &Set{pattern: pattern, spec: spec, plain: plain && len(all) > 0}
 	s.decodes = s.plain && (spec.WholeWord || slices.ContainsFunc(all, func(term string) bool { return longestRun([]rune(term)) != term }))
-	s.anchor, s.parts = sync.OnceValue(s.compileAnchor), sync.OnceValue(s.compileParts)
+	s.anchorRuns, s.anchor, s.parts = sync.OnceValue(s.findAnchorRuns), sync.OnceValue(s.compileAnchor), sync.OnceValue(s.compileParts)
 	return s, nil
 }
 
@@ -92,12 +93,16 @@ func (s *Set) compileParts() (p parts) {
 	return p
 }
 
-func (s *Set) compileAnchor() *match.Pattern {
-	var best []string
+func (s *Set) findAnchorRuns() (best []string) {
 	for _, tree := range s.pattern.Required() {
 		best = better(best, anchorsOf(tree))
 	}
+	return best
+}
+
+func (s *Set) compileAnchor() *match.Pattern {
 	const shortest = 2
+	best := s.anchorRuns()
 	if shortestOf(best) < shortest {
 		return nil
 	}

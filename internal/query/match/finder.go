@@ -249,7 +249,7 @@ func startsWithAny(text []byte, sequences []sequence) (n int, found bool) {
 // bytes that the sequences share or to a sampler, or moves a slot to the offset that exposed the last one, and keeps trying offsets until they are rare.
 func (f *finder) review(failedAt int) bool {
 	gap, checked := f.takeGap(), len(f.sequences)
-	if gap < sharedGap && len(f.sequences) > 1 && !f.triedShared {
+	if gap < sharedGap && len(f.sequences) > 1 && strideFor(len(f.columns)) <= sharedStride && !f.triedShared {
 		f.triedShared = true
 		f.shared = newSharedBytes(f.sequences, f.columns)
 		if f.shared != nil {

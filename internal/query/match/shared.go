@@ -15,6 +15,8 @@ const (
 	maxSharedChance = 1e-4
 	// The method is tried if the kernel in use passes fewer bytes than this between false alarms.
 	sharedGap = 768
+	// Sequences that allow a sampler a longer stride than this, as UUIDs do, are found faster by that.
+	sharedStride = 12
 	// It earns credit for each byte passed, pays alarmCost for each false alarm, and is dropped when
 	// in debt. It starts with credit for a few alarms, and may save up for a burst of them.
 	alarmCost, firstCredit, maxCredit = 96, 32 * alarmCost, 1 << 20
