@@ -165,11 +165,19 @@ func (f *filter) holds(pattern *match.Pattern) string {
 	if f.request.WholeWord {
 		expr = `(?:\A|` + notWord + `)(?:` + expr + `)(?:\z|` + notWord + `)`
 	}
-	own := vl.Matches(vl.TextField, expr)
-	if f.request.Plain {
-		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), vl.Matches(vl.PlainField, expr)))
+	spellings := vl.Spellings(pattern.Required()[0])
+	in := func(quotedName string) string {
+		found := quotedName + ":~" + vl.Quote(expr)
+		if spellings == "" {
+			return found
+		}
+		return vl.And(quotedName+":~"+vl.Quote(spellings), found)
 	}
-	return vl.Or(vl.And(pushed, own), vl.And(vl.Not(pushed), "*:~"+vl.Quote(expr)))
+	own := in(vl.Quote(vl.TextField))
+	if f.request.Plain {
+		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), in(vl.Quote(vl.PlainField))))
+	}
+	return vl.Or(vl.And(pushed, own), vl.And(vl.Not(pushed), in("*")))
 }
 
 func (f *filter) compilePipes() {
