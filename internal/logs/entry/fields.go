@@ -9,14 +9,17 @@ import (
 )
 
 // An entry's fields come in layers, of which the first wins a clash: the columns of a table, the
-// program's own text, and then what a wrapper put around that. In any other JSON object, such as an
-// exporter's, the object's own members come before the fields of the line that it carries.
+// program's own text, and then what a wrapper or an exporter put around that. Only where a JSON object
+// carries a line of plain text do its own members come before the pairs in that text.
 
 // Find fills in the finder's Values, and returns how the entry's own text was read.
 func (e *Entry) Find(finder *field.Finder) field.Syntax {
 	finder.Reset()
 	r := e.reader
 	if e.row != nil && e.row.kind == objectRow {
+		if r.holds(e.row, '=', '\\', &r.noPairOrEscape) {
+			findWrapped(finder, e.wrappedFields(e.row.text))
+		}
 		syntax := finder.Line(e.row.text)
 		if syntax == field.JSONLine && !finder.Complete() {
 			e.innerLayers(e.row.text, func(text []byte) { finder.Line(text) })
@@ -34,6 +37,7 @@ func (e *Entry) Find(finder *field.Finder) field.Syntax {
 			finder.Line(message.Raw)
 		}
 	case e.row == nil:
+		findWrapped(finder, e.wrappedFields(e.element))
 		syntax = finder.Line(e.element)
 		if !finder.Complete() {
 			e.innerLayers(e.element, func(text []byte) { finder.Line(text) })
@@ -53,6 +57,44 @@ func (e *Entry) Find(finder *field.Finder) field.Syntax {
 		}
 	}
 	return syntax
+}
+
+func findWrapped(finder *field.Finder, text []byte) {
+	if text != nil {
+		finder.Line(text)
+	}
+}
+
+// wrappedFields returns the message that an object carries, if that is itself JSON or logfmt.
+func (e *Entry) wrappedFields(object []byte) []byte {
+	if !hasStringOfFields(object) {
+		return nil
+	}
+	value, carried := e.reader.findMessage(object, maxNesting)
+	text := value.Text(&e.unquoted)
+	if !carried || !field.BeginsObject(text) && !logs.BeginsWithPair(text) || !field.Balanced(object) {
+		return nil
+	}
+	return text
+}
+
+// hasStringOfFields is a quick test for a string that begins with {" or with key=.
+func hasStringOfFields(object []byte) bool {
+	for at := 0; ; at++ {
+		i := scan.IndexEither(object[at:], '=', '\\')
+		if i < 0 {
+			return false
+		}
+		at += i
+		start := at
+		for start > 0 && object[at] == '=' && nameBytes[object[start-1]] {
+			start--
+		}
+		before := bytes.TrimRight(object[:start], " ")
+		if start < at && object[max(start-1, 0)] == '"' || object[at] == '\\' && bytes.HasSuffix(before, []byte("{")) {
+			return true
+		}
+	}
 }
 
 func findColumns(finder *field.Finder, names []string, cells []field.Value) {
@@ -81,8 +123,14 @@ func (e *Entry) Walk(walker *field.Walker, visit field.Visitor) {
 	case t != nil:
 		walker.Line(e.cell(t.message).Raw, visit)
 	case e.row == nil || e.row.kind == objectRow:
+		wrapped := e.wrappedFields(e.object())
+		walker.Line(wrapped, visit)
 		if walker.Line(e.object(), visit) == field.JSONLine {
-			e.innerLayers(e.object(), func(text []byte) { walker.Line(text, visit) })
+			e.innerLayers(e.object(), func(text []byte) {
+				if !bytes.Equal(text, wrapped) {
+					walker.Line(text, visit)
+				}
+			})
 		}
 	case names == nil:
 		walker.Line(r.own(e.first).text, visit)

@@ -29,7 +29,7 @@ func (r *Reader) parse(row *row) {
 		line = bytes.TrimLeft(line, "\x00")
 	}
 	// A JSON logger escapes its colour codes, so an object needs no search for them.
-	if !hasPrefix(line, `{"`) && r.holds(row, plain.Escape, &r.noEscape) {
+	if !hasPrefix(line, `{"`) && r.hasCodes(row) {
 		line = r.uncoloured(line)
 	}
 	row.text = line

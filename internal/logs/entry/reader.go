@@ -35,8 +35,8 @@ type Reader struct {
 	// The line ends that follow aheadEnd, counted from lineEndsFrom in the Body.
 	lineEnds     []uint16
 	lineEndsFrom int64
-	// Where the Body is known to have no escape character, and no square bracket.
-	noEscape, noBracket stretch
+	// Where the Body is known to have no colour code, no square bracket, and no equals sign or backslash.
+	noCode, noBracket, noPairOrEscape stretch
 
 	elements elementScan
 	entry    Entry
@@ -81,7 +81,7 @@ func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 	r.ctx, r.chunk, r.end, r.err = ctx, c, c.Next(), ctx.Err()
 	r.floor, r.textEnd, r.batch, r.arena = r.file.text.Start(), chunk.Endless, 2, r.arena[:0]
 	r.notBefore, r.origin, r.originIndex, r.lookBack = c.Offset, c.Offset, 0, int64(min(skipBytes, tuning.BlockBytes))
-	r.noEscape, r.noBracket = stretch{}, stretch{}
+	r.noCode, r.noBracket, r.noPairOrEscape = stretch{}, stretch{}, stretch{}
 	r.setOrigin(c.Offset)
 	r.elements.reset(r.file.document != nil)
 	r.past.release()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/rapidread/rapidread/internal/logs"
-	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
 // isUsual is a short cut for the lines that make up most large logs: an object under another, and
@@ -13,39 +12,15 @@ func (r *Reader) isUsual(i int, row *row) bool {
 	line := row.stored
 	if hasPrefix(line, `{"`) {
 		if i == 0 || r.ahead.at(i-1).kind != objectRow || hasPrefix(line, `{"log"`) ||
-			r.holds(row, '[', &r.noBracket) && hasObjectInArray(line) {
+			r.holds(row, '[', '[', &r.noBracket) && hasObjectInArray(line) {
 			return false
 		}
 		row.kind = objectRow
-	} else if !standsAlone(line) || r.holds(row, plain.Escape, &r.noEscape) {
+	} else if !standsAlone(line) || r.hasCodes(row) {
 		return false
 	}
 	row.text, row.parent, row.done = line, none, parsed|linked|listed
 	return true
-}
-
-// A stretch is a range of the text.
-type stretch struct{ start, end int64 }
-
-// holds reports whether a row has the byte c. It looks some way past the row, and notes in without
-// how far there is none, which spares the next rows their search.
-func (r *Reader) holds(row *row, c byte, without *stretch) bool {
-	return (row.start < without.start || row.next > without.end) && r.search(row, c, without)
-}
-
-func (r *Reader) search(row *row, c byte, without *stretch) bool {
-	const lookAhead = 4 << 10
-	from, to := row.start-r.chunk.Offset, row.next-r.chunk.Offset
-	if from < 0 || to > int64(len(r.chunk.Body)) {
-		return bytes.IndexByte(row.stored, c) >= 0
-	}
-	text := r.chunk.Body[from:min(to+lookAhead, int64(len(r.chunk.Body)))]
-	n := bytes.IndexByte(text, c)
-	if n < 0 {
-		n = len(text)
-	}
-	*without = stretch{row.start, row.start + int64(n)}
-	return without.end < row.next
 }
 
 // parseTimeAndLevel is a short cut for a line of text that begins with an ISO time and a level. It
@@ -60,7 +35,7 @@ func (r *Reader) parseTimeAndLevel(row *row) bool {
 		return false
 	}
 	level := logs.LeadingLevel(line[place.End+1:])
-	if level == 0 || r.holds(row, plain.Escape, &r.noEscape) {
+	if level == 0 || r.hasCodes(row) {
 		return false
 	}
 	row.text, row.parent, row.level, row.done = line, none, level, parsed|located|linked|levelled
