@@ -38,7 +38,11 @@ type filter struct {
 	level       logs.Level
 	terms       []*match.Pattern // each must be found
 	termsAbsent *match.Pattern   // nil if there are none
+	spelled     int              // how many terms have been given their plain spellings
 }
+
+// maxSpelledTerms keeps a query short. The first terms leave few entries for the others to be tried on.
+const maxSpelledTerms = 2
 
 // unsupported names the arguments of a request that mean nothing in a cluster.
 func unsupported(r *api.Request) (names []string) {
@@ -165,13 +169,21 @@ func (f *filter) holds(pattern *match.Pattern) string {
 	if f.request.WholeWord {
 		expr = `(?:\A|` + notWord + `)(?:` + expr + `)(?:\z|` + notWord + `)`
 	}
-	spellings := vl.Spellings(pattern.Required()[0])
+	var spellings []string
+	if f.spelled < maxSpelledTerms {
+		spellings = vl.Spellings(pattern.Required()[0])
+		f.spelled++
+	}
 	in := func(quotedName string) string {
 		found := quotedName + ":~" + vl.Quote(expr)
-		if spellings == "" {
+		if spellings == nil {
 			return found
 		}
-		return vl.And(quotedName+":~"+vl.Quote(spellings), found)
+		plainly := make([]string, len(spellings))
+		for i, spelling := range spellings {
+			plainly[i] = quotedName + ":~" + vl.Quote(spelling)
+		}
+		return vl.And(vl.Or(plainly...), found)
 	}
 	own := in(vl.Quote(vl.TextField))
 	if f.request.Plain {

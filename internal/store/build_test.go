@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
@@ -95,7 +95,7 @@ func TestAppendDoesNotHideAnEditThatWasSeen(t *testing.T) {
 	write("a.log", logText(0, 300))
 	s.build("a.log")
 	write("a.log", logText(0, 150)+logText(5000, 1)+logText(151, 149))
-	s.findsLine(s.open(index.Options{StateDir: s.state}), "a.log", 5000)
+	s.findsLine(s.open(store.Options{StateDir: s.state}), "a.log", 5000)
 	extend("a.log", logText(300, 1))
 	s.findsLine(s.Store, "a.log", 5000)
 	s.build("a.log")
@@ -178,12 +178,12 @@ func TestConcurrentStoresBuildOnce(t *testing.T) {
 	s := newSite(t)
 	writeMixed("tree")
 	var builders sync.WaitGroup
-	var stores []*index.Store
-	var created []*index.Disk
+	var stores []*store.Store
+	var created []*store.Disk
 	for range 4 {
-		store := s.open(index.Options{StateDir: s.state})
-		stores, created = append(stores, store), append(created, store.UseDisk(0))
-		builders.Go(func() { must.Get(store.Build(t.Context(), "tree", nil)) })
+		indexes := s.open(store.Options{StateDir: s.state})
+		stores, created = append(stores, indexes), append(created, indexes.UseDisk(0))
+		builders.Go(func() { must.Get(indexes.Build(t.Context(), "tree", nil)) })
 	}
 	for line := 0; line < mixedLines; line += 30 {
 		s.findsLine(stores[line%len(stores)], "tree", line)
@@ -207,7 +207,7 @@ func TestVerifySeesWhatSamplingCannot(t *testing.T) {
 		t.Fatalf("after an append: %+v, %v", status, err)
 	}
 	write("tree/app.log", strings.Replace(logText(0, 510), idOf(250), idOf(9999), 1))
-	if _, err := s.Verify(t.Context(), "tree", nil); !errors.Is(err, index.ErrInvalid) {
+	if _, err := s.Verify(t.Context(), "tree", nil); !errors.Is(err, store.ErrInvalid) {
 		t.Errorf("after an edit: %v", err)
 	}
 	if got := s.stateOf(s.Store, "tree/app.log"); got != "none" {
@@ -220,11 +220,11 @@ func TestAutomaticIndexing(t *testing.T) {
 	writeMixed("tree")
 	write("small/a", logText(0, 3))
 	write("a.log", logText(0, 300))
-	auto := s.open(index.Options{StateDir: s.state, Auto: true})
-	engine := must.Get(search.New(search.Options{Index: auto}))
-	defer engine.Close()
+	auto := s.open(store.Options{StateDir: s.state, Auto: true})
+	searcher := must.Get(engine.New(engine.Options{Index: auto}))
+	defer searcher.Close()
 	touch := func(path string) {
-		must.Get(engine.Search(t.Context(), api.Request{Path: path, Terms: []string{"absent"}}))
+		must.Get(searcher.Search(t.Context(), api.Request{Path: path, Terms: []string{"absent"}}))
 	}
 
 	s.findsLine(s.Store, "a.log", 1)

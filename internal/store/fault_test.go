@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
@@ -22,10 +22,10 @@ func TestEachStepOfABuildMayFail(t *testing.T) {
 	s := newSite(t)
 	writeMixed("tree")
 	for step := 1; ; step++ {
-		store := s.open(index.Options{StateDir: s.state})
-		must.Get(store.Remove("tree"))
-		disk := store.UseDisk(step)
-		_, err := store.Build(t.Context(), "tree", nil)
+		indexes := s.open(store.Options{StateDir: s.state})
+		must.Get(indexes.Remove("tree"))
+		disk := indexes.UseDisk(step)
+		_, err := indexes.Build(t.Context(), "tree", nil)
 		if !disk.Failed() {
 			if step < 30 || err != nil {
 				t.Fatalf("a build has only %d steps: %v", step, err)
@@ -37,9 +37,9 @@ func TestEachStepOfABuildMayFail(t *testing.T) {
 		}
 		s.hasNoLitter()
 		for _, line := range []int{1, 499, 600, 899} {
-			s.findsLine(store, "tree", line)
+			s.findsLine(indexes, "tree", line)
 		}
-		if status := must.Get(store.Build(t.Context(), "tree", nil)); status.State != "full" {
+		if status := must.Get(indexes.Build(t.Context(), "tree", nil)); status.State != "full" {
 			t.Fatalf("step %d: the next build left %+v", step, status)
 		}
 	}
@@ -50,11 +50,11 @@ const builderVariable = "RR_TEST_BUILDER"
 
 func buildUntilKilled(state string) {
 	tuning.Shrink(smallBlocks)
-	store := must.Get(index.Open(index.Options{StateDir: state}))
+	indexes := must.Get(store.Open(store.Options{StateDir: state}))
 	fmt.Println("building")
 	for {
-		must.Get(store.Build(context.Background(), "tree", nil))
-		must.Get(store.Remove("tree"))
+		must.Get(indexes.Build(context.Background(), "tree", nil))
+		must.Get(indexes.Remove("tree"))
 	}
 }
 
@@ -129,17 +129,17 @@ func TestDamagedIndexes(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(3, 4))
 	for round := range rounds(1000) {
-		store := must.Get(index.Open(index.Options{StateDir: s.state}))
+		indexes := must.Get(store.Open(store.Options{StateDir: s.state}))
 		if round%2 == 0 { // the damage comes while the index is open
-			s.findsLine(store, "tree", rng.IntN(mixedLines))
+			s.findsLine(indexes, "tree", rng.IntN(mixedLines))
 		}
 		path := paths[rng.IntN(len(paths))]
 		damage(rng, path, sound[path])
-		s.findsLine(store, "tree", rng.IntN(mixedLines))
-		check(store.Close())
+		s.findsLine(indexes, "tree", rng.IntN(mixedLines))
+		check(indexes.Close())
 		if round%20 == 0 {
-			fresh := s.open(index.Options{StateDir: s.state})
-			if status, err := fresh.Verify(t.Context(), "tree", nil); status.State == "full" || err != nil && !errors.Is(err, index.ErrInvalid) {
+			fresh := s.open(store.Options{StateDir: s.state})
+			if status, err := fresh.Verify(t.Context(), "tree", nil); status.State == "full" || err != nil && !errors.Is(err, store.ErrInvalid) {
 				t.Fatalf("damage to %s went unnoticed: %+v, %v", path, status, err)
 			}
 		}
@@ -156,7 +156,7 @@ func TestDamagedIndexIsRebuiltBehindSearches(t *testing.T) {
 	write("a.log", logText(0, 500))
 	s.build("a.log")
 	check(os.Truncate(files(s.state, ".seg")[0], 100))
-	auto := s.open(index.Options{StateDir: s.state, Auto: true})
+	auto := s.open(store.Options{StateDir: s.state, Auto: true})
 	s.findsLine(auto, "a.log", 3)
 	s.await(auto, "a.log", "full")
 	check(auto.Close())

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/rapidread/rapidread/internal/base/tuning"
-	search "github.com/rapidread/rapidread/internal/engine"
+	"github.com/rapidread/rapidread/internal/engine"
 	"github.com/rapidread/rapidread/internal/engine/api"
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
@@ -37,7 +37,7 @@ const smallBlocks = 256
 // A site is a current directory and a state directory.
 type site struct {
 	*testing.T
-	*index.Store
+	*store.Store
 	state string
 }
 
@@ -45,14 +45,14 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(tuning.Shrink(smallBlocks))
 	s := &site{T: t, state: t.TempDir()}
 	t.Chdir(must.Get(filepath.EvalSymlinks(t.TempDir())))
-	s.Store = s.open(index.Options{StateDir: s.state})
+	s.Store = s.open(store.Options{StateDir: s.state})
 	return s
 }
 
-func (s *site) open(opt index.Options) *index.Store {
-	store := must.Get(index.Open(opt))
-	s.Cleanup(func() { check(store.Close()) })
-	return store
+func (s *site) open(opt store.Options) *store.Store {
+	indexes := must.Get(store.Open(opt))
+	s.Cleanup(func() { check(indexes.Close()) })
+	return indexes
 }
 
 func write(path, text string) {
@@ -90,7 +90,7 @@ func writeMixed(dir string) {
 	}
 }
 
-func (s *site) build(path string) index.Status {
+func (s *site) build(path string) store.Status {
 	s.Helper()
 	status, err := s.Build(s.Context(), path, nil)
 	if err != nil || status.State != "full" || status.BytesIndexed != status.BytesTotal {
@@ -99,24 +99,24 @@ func (s *site) build(path string) index.Status {
 	return status
 }
 
-func (s *site) stateOf(store *index.Store, path string) string {
-	return must.Get(store.Status(s.Context(), path)).State
+func (s *site) stateOf(indexes *store.Store, path string) string {
+	return must.Get(indexes.Status(s.Context(), path)).State
 }
 
-func (s *site) await(store *index.Store, path, state string) {
+func (s *site) await(indexes *store.Store, path, state string) {
 	s.Helper()
-	for deadline := time.Now().Add(time.Minute); s.stateOf(store, path) != state; time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); s.stateOf(indexes, path) != state; time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			s.Fatalf("%s is %s, and never became %s", path, s.stateOf(store, path), state)
+			s.Fatalf("%s is %s, and never became %s", path, s.stateOf(indexes, path), state)
 		}
 	}
 }
 
-func (s *site) search(store *index.Store, req api.Request) *api.Result {
+func (s *site) search(indexes *store.Store, req api.Request) *api.Result {
 	s.Helper()
-	engine := must.Get(search.New(search.Options{Index: store}))
-	defer engine.Close()
-	result, err := engine.Search(s.Context(), req)
+	searcher := must.Get(engine.New(engine.Options{Index: indexes}))
+	defer searcher.Close()
+	result, err := searcher.Search(s.Context(), req)
 	if err != nil || !result.Complete {
 		s.Fatalf("%+v: %+v, %v", req, result, err)
 	}
@@ -124,13 +124,13 @@ func (s *site) search(store *index.Store, req api.Request) *api.Result {
 }
 
 // findsLine checks that a search by identifier, and one by time, each find line i and no other.
-func (s *site) findsLine(store *index.Store, path string, i int) api.Stats {
+func (s *site) findsLine(indexes *store.Store, path string, i int) api.Stats {
 	s.Helper()
 	line := strings.TrimSpace(logText(i, 1))
 	var result *api.Result
 	for _, req := range []api.Request{{Since: line[:19], Until: logText(i+1, 1)[:19]}, {Terms: []string{idOf(i)}}} {
 		req.Path = path
-		if result = s.search(store, req); len(result.Matches) != 1 || string(result.Matches[0].Line.Text) != line {
+		if result = s.search(indexes, req); len(result.Matches) != 1 || string(result.Matches[0].Line.Text) != line {
 			s.Fatalf("%+v: got %+v, want %q", req, result, line)
 		}
 	}

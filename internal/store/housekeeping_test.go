@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	index "github.com/rapidread/rapidread/internal/store"
+	"github.com/rapidread/rapidread/internal/store"
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
@@ -21,7 +21,7 @@ func TestLeastRecentlyUsedAutomaticIndexGoes(t *testing.T) {
 	limit := s.build("asked").IndexBytes * 7 / 2
 	touch := func(name string) {
 		// Each store records a use at once, and closing it waits for its housekeeping.
-		auto := s.open(index.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
+		auto := s.open(store.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
 		s.findsLine(auto, name, 1)
 		s.await(auto, name, "full")
 		check(auto.Close())
@@ -44,7 +44,7 @@ func TestTreeThatDoesNotFitIsNotRebuiltForEver(t *testing.T) {
 	}
 	limit := s.build("tree").IndexBytes / 2
 	must.Get(s.Remove("tree"))
-	auto := s.open(index.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
+	auto := s.open(store.Options{StateDir: s.state, Auto: true, MaxBytes: limit})
 	disk := auto.UseDisk(0)
 	settled := 0
 	for range 5 {
@@ -103,9 +103,9 @@ func TestIndexIsFoundFromElsewhere(t *testing.T) {
 	for _, dir := range []string{"builder", "elsewhere"} {
 		check(os.Mkdir(dir, 0o755))
 	}
-	storeIn := func(dir string) *index.Store {
+	storeIn := func(dir string) *store.Store {
 		t.Chdir(filepath.Join(top, dir))
-		return s.open(index.Options{})
+		return s.open(store.Options{})
 	}
 	tree := filepath.Join(top, "tree")
 	must.Get(storeIn("builder").Build(t.Context(), tree, nil))
@@ -128,10 +128,10 @@ func TestUnwritableStateLeavesSearchesRight(t *testing.T) {
 	s := newSite(t)
 	writeMixed("tree")
 	write("file", "")
-	store := s.open(index.Options{StateDir: "file", Auto: true})
-	if _, err := store.Build(t.Context(), "tree", nil); err == nil {
+	indexes := s.open(store.Options{StateDir: "file", Auto: true})
+	if _, err := indexes.Build(t.Context(), "tree", nil); err == nil {
 		t.Error("the build succeeded")
 	}
-	s.findsLine(store, "tree", 5)
-	s.await(store, "tree", "none")
+	s.findsLine(indexes, "tree", 5)
+	s.await(indexes, "tree", "none")
 }

@@ -34,7 +34,7 @@ func (q *Query) leadWithWhere() {
 	literal, literalErr := match.Compile(match.Spec{Terms: []string{run}})
 	if err == nil && literalErr == nil {
 		q.leadingTerms = needed
-		q.filter = segment.NewValueFilter(func() *plan.Node { return q.plan(literal) }, func() *plan.Node { return q.plan(needed.Pattern()) })
+		q.blocks = segment.NewValueFilter(func() *plan.Node { return q.plan(literal) }, func() *plan.Node { return q.plan(needed.Pattern()) })
 	}
 }
 

@@ -34,7 +34,7 @@ type Query struct {
 	Spans *multiline.Pattern
 
 	conditions
-	filter *segment.Filter
+	blocks *segment.Filter // rules out the blocks that can hold no match
 	period logs.Range
 	files  fileset.Request
 }

@@ -16,7 +16,7 @@ func (f *File) extents(from lines.Position, reverse bool) iter.Seq2[segment.Exte
 	if reverse {
 		floor = f.FirstLine()
 	}
-	return f.widened(f.walkExtents(from, reverse, f.settings.query.filter, true), floor, reverse)
+	return f.widened(f.walkExtents(from, reverse, f.settings.query.blocks, true), floor, reverse)
 }
 
 // walkExtents yields the blocks that filter lets through and, with byTime, that the search's times do.

@@ -74,7 +74,7 @@ func (s *selection) indexOf(part *fileset.Part) *partIndex {
 	if s.unfiltered {
 		x.index.Prepare(s.tree.settings.ctx, s.tree.files.Dir)
 	}
-	x.blocks = x.index.Candidates(s.query.filter)
+	x.blocks = x.index.Candidates(s.query.blocks)
 	return x
 }
 
@@ -205,7 +205,7 @@ func (s *selection) pruneByOwnIndex(e *tree.Entry, ref *store.FileRef, at *lazyP
 		if likely {
 			indexed = cmp.Or(indexed, partlyIndexed)
 		}
-		excluded = fileIndex != nil && (fileIndex.TimeFormat != 0 || !s.timesRequired) && fileIndex.Excludes(s.query.filter)
+		excluded = fileIndex != nil && (fileIndex.TimeFormat != 0 || !s.timesRequired) && fileIndex.Excludes(s.query.blocks)
 	}
 	s.tree.report.countSelected(1, size, indexed)
 	if indexed == notIndexed && !e.Ignored && !s.tree.files.Added(at.String(), e.Name) {
@@ -234,7 +234,7 @@ func (s *selection) outOfPeriod(c candidate) bool {
 		return false
 	}
 	clock := s.query.period.Clock(time.Unix(0, e.Stamp.MtimeNS))
-	for range fileIndex.Extents(segment.Walk{Filter: s.query.filter, Wanted: clock.Overlaps, To: chunk.Endless}) {
+	for range fileIndex.Extents(segment.Walk{Filter: s.query.blocks, Wanted: clock.Overlaps, To: chunk.Endless}) {
 		return false
 	}
 	return true

@@ -53,7 +53,7 @@ func (q *Query) compileSpans(spec match.Spec) (err error) {
 	}
 	q.terms, err = oneLine(q.Spans.FirstLine)
 	if err == nil {
-		q.lineTerms, q.Pattern, q.filter = q.terms, q.terms.Pattern(), q.filterOf(q.terms)
+		q.lineTerms, q.Pattern, q.blocks = q.terms, q.terms.Pattern(), q.filterOf(q.terms)
 	}
 	return err
 }

@@ -81,8 +81,8 @@ func (q *Query) compileConditions() (err error) {
 		return err
 	}
 	q.Pattern = q.lineTerms.Pattern()
-	if q.filter == nil {
-		q.filter = q.filterOf(pruning)
+	if q.blocks == nil {
+		q.blocks = q.filterOf(pruning)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (c *call) stepAside() {
 	c.resume = nil
 }
 
-// rows returns the size that a result of count lines could reach.
-func (c *call) rows(count, lineBytes int) int {
+// resultBytes returns the size that a result of count lines could reach.
+func (c *call) resultBytes(count, lineBytes int) int {
 	return int(min(float64(count)*float64(lineBytes+rowBytes), float64(c.budget)))
 }

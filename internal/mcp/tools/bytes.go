@@ -48,7 +48,7 @@ func (c *call) window(a *windowArgs) read.BytesRequest {
 }
 
 func (c *call) readBytes(a *windowArgs) (*read.Bytes, error) {
-	if err := c.admit(reading, c.rows(1, a.MaxBytes)); err != nil {
+	if err := c.admit(reading, c.resultBytes(1, a.MaxBytes)); err != nil {
 		return nil, err
 	}
 	return c.reader(c.files).ReadBytes(c.ctx, c.window(a))
@@ -76,7 +76,7 @@ type readNextArgs struct {
 
 func (c *call) readNext(a *readNextArgs) (*read.Bytes, error) {
 	// A cursor is opaque here too, so its size is taken to be the greatest.
-	if err := c.admit(reading, c.rows(1, cmp.Or(a.MaxBytes, c.budget))); err != nil {
+	if err := c.admit(reading, c.resultBytes(1, cmp.Or(a.MaxBytes, c.budget))); err != nil {
 		return nil, err
 	}
 	return c.reader(c.files).ReadNext(c.ctx, read.NextRequest{Cursor: a.Cursor, MaxBytes: a.MaxBytes, MaxResultBytes: c.room(0)})

@@ -25,7 +25,7 @@ type filesResult struct {
 }
 
 func (c *call) listFiles(a *filesArgs) (filesResult, error) {
-	if err := c.admit(scanning, c.rows(a.MaxFiles, nameBytes)); err != nil {
+	if err := c.admit(scanning, c.resultBytes(a.MaxFiles, nameBytes)); err != nil {
 		return filesResult{}, err
 	}
 	r := api.FilesRequest{Query: a.Query, Sort: api.FileOrder(a.Order), Depth: a.Depth, MaxFiles: a.MaxFiles}

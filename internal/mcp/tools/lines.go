@@ -58,7 +58,7 @@ func (c *call) readLines(a *readLinesArgs) (readLinesResult, error) {
 	if a.bounded() || remote.Serves(a.Path, "") {
 		return c.readLinesInTime(a, maxLines)
 	}
-	if err := c.admit(reading, c.rows(maxLines, r.MaxLineBytes)); err != nil {
+	if err := c.admit(reading, c.resultBytes(maxLines, r.MaxLineBytes)); err != nil {
 		return readLinesResult{}, err
 	}
 	r.MaxResultBytes = c.room(0)
@@ -105,7 +105,7 @@ type readTailArgs struct {
 }
 
 func (c *call) readTail(a *readTailArgs) (render.Lines, error) {
-	if err := c.admit(reading, c.rows(a.MaxLines, c.lineBytes(a.lineArgs))); err != nil {
+	if err := c.admit(reading, c.resultBytes(a.MaxLines, c.lineBytes(a.lineArgs))); err != nil {
 		return render.Lines{}, err
 	}
 	return rendered(c.reader(c.files).Tail(c.ctx, read.TailRequest{
@@ -170,7 +170,7 @@ func (c *call) awaitLines(a *followArgs) (*read.NewLines, error) {
 }
 
 func (c *call) newLines(r read.FollowRequest) (*read.NewLines, error) {
-	if err := c.admit(reading, c.rows(r.MaxLines, r.MaxLineBytes)); err != nil {
+	if err := c.admit(reading, c.resultBytes(r.MaxLines, r.MaxLineBytes)); err != nil {
 		return nil, err
 	}
 	return c.reader(c.files).Follow(c.ctx, r)

@@ -85,7 +85,7 @@ func (c *call) list(l listing, target workspace.Target) (*listResult, error) {
 	if patterns != nil {
 		page.Keep = func(name string) bool { return patterns.Match("", name) }
 	}
-	if err := c.admit(reading, c.rows(listEntries, nameBytes)); err != nil {
+	if err := c.admit(reading, c.resultBytes(listEntries, nameBytes)); err != nil {
 		return nil, err
 	}
 	listed, more, err := c.readFiles.List(c.ctx, target, page)

@@ -91,7 +91,7 @@ func (c *call) readFile(a *readArgs, target workspace.Target) (*fileResult, erro
 		}
 		want = min(want, a.LineTo-from+1)
 	}
-	if err := c.admit(reading, c.rows(int(want), c.lineBytes(a.lineArgs))); err != nil {
+	if err := c.admit(reading, c.resultBytes(int(want), c.lineBytes(a.lineArgs))); err != nil {
 		return nil, err
 	}
 	result := &fileResult{Path: a.Path, AbsPath: target.Abs, LineFrom: from}

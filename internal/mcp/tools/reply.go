@@ -45,10 +45,10 @@ func encode[R any](lead string, object R) (string, error) {
 	return "{" + lead + string(b.Bytes()[len("{"):b.Len()-len("\n")]), nil
 }
 
-// fit runs a tool and encodes its result within MaxResponseBytes. Each tool aims at c.budget, which
+// runWithinLimit runs a tool and encodes its result within MaxResponseBytes. Each tool aims at c.budget, which
 // nearly always suffices. If the JSON is still too long, as with one line full of escapes, the tool
 // runs again with half the budget.
-func fit[R any](c *call, produce func() (R, error)) (string, error) {
+func runWithinLimit[R any](c *call, produce func() (R, error)) (string, error) {
 	for {
 		result, err := produce()
 		if err != nil {

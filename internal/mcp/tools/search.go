@@ -82,7 +82,7 @@ func (c *call) find(r api.Request, a lineArgs) (*api.Result, error) {
 	if r.Multiline || r.Records || r.Block || r.Scope == api.ScopeEntry || r.Level != "" {
 		rows += recordLines
 	}
-	if err := c.admit(scanning, c.rows(r.MaxMatches, c.rows(rows, r.MaxLineBytes))); err != nil {
+	if err := c.admit(scanning, c.resultBytes(r.MaxMatches, c.resultBytes(rows, r.MaxLineBytes))); err != nil {
 		return nil, err
 	}
 	page, err := c.searcher(&r).Search(c.ctx, r)

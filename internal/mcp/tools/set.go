@@ -130,7 +130,7 @@ func declare[A, R any](name, description string, handle func(*call, *A) (R, erro
 		if err != nil {
 			return "", err
 		}
-		return fit(c, func() (R, error) { return handle(c, a) })
+		return runWithinLimit(c, func() (R, error) { return handle(c, a) })
 	}
 	return Tool{Name: name, Description: description, Schema: spec.Schema(), run: run}
 }

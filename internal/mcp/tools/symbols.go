@@ -32,7 +32,7 @@ func (c *call) symbols(a *symbolsArgs) (symbolsResult, error) {
 	if a.Body {
 		rows *= recordLines
 	}
-	if err := c.admit(scanning, c.rows(rows, symbolBytes)); err != nil {
+	if err := c.admit(scanning, c.resultBytes(rows, symbolBytes)); err != nil {
 		return symbolsResult{}, err
 	}
 	r := api.Request{

@@ -155,6 +155,8 @@ func (c *Client) statusError(response *http.Response) error {
 		remedy = "check the credentials in its URL or in RR_VICTORIALOGS_TOKEN"
 	case code/100 == 3:
 		remedy = "redirects are not followed, so give the final URL"
+	case bytes.Contains(body, []byte("-search.maxQueryDuration")):
+		remedy = "narrow the range with since and until"
 	case code == http.StatusBadRequest:
 		remedy = "check the URL and the server's version, or shorten the query"
 	}

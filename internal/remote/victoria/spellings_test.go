@@ -2,6 +2,7 @@ package victoria
 
 import (
 	"regexp/syntax"
+	"strings"
 	"testing"
 
 	"github.com/rapidread/rapidread/internal/testutil/must"
@@ -14,10 +15,12 @@ func TestSpellings(t *testing.T) {
 		`(?i)k9`:                     "K9|k9|\u212a9",
 		`one(longest\|)+(optional)?`: `longest\|`,
 		`ab\x{fffd}cde`:              `cde`,
-		`one|other\d`:                `o`,
+		`one|other\d`:                `ne|ther`,
+		`ab\d|(?i:c)9`:               `ab|C|c`,
+		`ab|\d`:                      ``,
 		`\d+`:                        ``,
 	} {
-		if got := Spellings(must.Get(syntax.Parse(expr, syntax.Perl))); got != want {
+		if got := strings.Join(Spellings(must.Get(syntax.Parse(expr, syntax.Perl))), "|"); got != want {
 			t.Errorf("%s: got %s, want %s", expr, got, want)
 		}
 	}
