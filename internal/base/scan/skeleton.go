@@ -60,12 +60,14 @@ func (s *Stops) Index(b []byte, at int) int {
 }
 
 // Gaps holds where the gap of each part of a Skeleton starts and ends in a line.
-type Gaps [maxParts]struct{ Start, End uint16 }
+// It is longer than need be, so that any byte can index it without a check.
+type Gaps [256]struct{ Start, End uint16 }
 
 // Reset makes the Skeleton that of an empty line.
 func (s *Skeleton) Reset(stops Stops) { s.stops, s.count = stops, 0 }
 
-// Add appends fixed text and a gap. It returns the gap's index in Gaps, or -1 if the Skeleton is full.
+// Add appends fixed text and a gap. The text before a QuotedGap ends with the opening quote. It returns
+// the gap's index in Gaps, or -1 if the Skeleton is full.
 func (s *Skeleton) Add(text []byte, gap Gap) int {
 	for ; s.count < maxParts; s.count++ {
 		p := &s.parts[s.count]

@@ -75,8 +75,6 @@ quoted:
 	JAE       no
 	TESTQ     BX, BX
 	JZ        quoted
-	TESTQ     AX, AX
-	JZ        next
 	CMPB      -1(SI)(AX*1), $0x5c
 	JE        escapes
 

@@ -64,8 +64,9 @@ func (p *Plan) NewBatch() *Batch {
 func (b *Batch) Add(values []field.Value, at int64, timed bool) {
 	p := b.plan
 	b.tally.Entries++
-	for i := range values[:len(p.Fields)] {
-		if !values[i].Present() {
+	values = values[:len(p.Fields)]
+	for i := range values {
+		if values[i].Kind == field.Absent {
 			b.tally.Absent[i]++
 		}
 	}
@@ -79,7 +80,7 @@ func (b *Batch) Add(values []field.Value, at int64, timed bool) {
 	keys := b.keys
 	for i := range p.GroupBy {
 		switch v := &values[i]; {
-		case !v.Present():
+		case v.Kind == field.Absent:
 			keys = appendNull(keys)
 		case v.Kind != field.Escaped && fitsShort(keys, v.Raw):
 			keys = appendShort(keys, v.Raw)
@@ -100,7 +101,7 @@ func (b *Batch) NoteMalformed() { b.tally.Malformed++ }
 func (b *Batch) addSamples(values []field.Value) (inputs uint32) {
 	for i, in := range b.plan.inputs {
 		v := &values[in.field]
-		if !v.Present() {
+		if v.Kind == field.Absent {
 			continue
 		}
 		text := v.Raw

@@ -32,8 +32,9 @@ type Reader struct {
 	nextRow               int
 	notBefore             int64 // Next has passed the entries that start before it
 
-	// The line ends that follow aheadEnd, counted from lineEndsFrom in the Body.
+	// From nextEnd on, these are the line ends that follow aheadEnd, counted from lineEndsFrom in the Body.
 	lineEnds     []uint16
+	nextEnd      int
 	lineEndsFrom int64
 	// Where the Body is known to have no colour code, no square bracket, and no equals sign or backslash.
 	noCode, noBracket, noPairOrEscape stretch
@@ -88,7 +89,7 @@ func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 }
 
 func (r *Reader) setOrigin(offset int64) {
-	r.ahead.len, r.behind.len, r.nextRow, r.lineEnds = 0, 0, 0, nil
+	r.ahead.len, r.behind.len, r.nextRow, r.nextEnd = 0, 0, 0, len(r.lineEnds)
 	inBody := func(offset int64) int64 { return min(max(offset-r.chunk.Offset, 0), int64(len(r.chunk.Body))) }
 	if offset < r.origin {
 		r.origin, r.originIndex = r.chunk.Offset, 0

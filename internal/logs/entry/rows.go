@@ -155,12 +155,13 @@ func (r *Reader) loadFromBody() *row {
 	if uint64(at) >= uint64(len(body)) {
 		return nil
 	}
-	if len(r.lineEnds) == 0 && r.ahead.len >= listAfterRows {
-		r.lineEnds, r.lineEndsFrom = r.newlines.In(body[at:]), at
+	if r.nextEnd == len(r.lineEnds) && r.ahead.len >= listAfterRows {
+		r.lineEnds, r.lineEndsFrom, r.nextEnd = r.newlines.In(body[at:]), at, 0
 	}
 	var end int64
-	if len(r.lineEnds) > 0 {
-		end, r.lineEnds = r.lineEndsFrom+int64(r.lineEnds[0])+1, r.lineEnds[1:]
+	if uint(r.nextEnd) < uint(len(r.lineEnds)) {
+		end = r.lineEndsFrom + int64(r.lineEnds[r.nextEnd]) + 1
+		r.nextEnd++
 	} else {
 		end = int64(scan.NextLine(body, int(at)))
 	}

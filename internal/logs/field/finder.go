@@ -62,16 +62,17 @@ func NewFinder(names ...string) *Finder {
 
 // Reset makes every value absent.
 func (f *Finder) Reset() {
-	for i := range f.Values {
-		f.Values[i].Kind = Absent
-		f.Values[i].Raw = nil
+	values := f.Values
+	for i := range values {
+		values[i] = Value{}
 	}
 }
 
 // Complete reports whether every field has been found.
 func (f *Finder) Complete() bool {
-	for i := range f.Values {
-		if !f.Values[i].Present() {
+	values := f.Values
+	for i := range values {
+		if values[i].Kind == Absent {
 			return false
 		}
 	}

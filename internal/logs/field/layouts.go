@@ -65,23 +65,21 @@ func (s *layouts) find(line []byte, values []Value) bool {
 	return false
 }
 
-// fill changes nothing, and returns false, if a value is null: another member may then count.
+// fill returns false at a value that may be null, since another member could then count.
 func (l *layout) fill(line []byte, gaps *scan.Gaps, values []Value) bool {
 	for _, p := range l.places {
-		if p.kind == Literal && line[gaps[p.gap].Start] == 'n' {
-			return false
-		}
-	}
-	for _, p := range l.places {
-		v := &values[p.name]
-		if v.Present() {
+		v, gap := &values[p.name], gaps[p.gap]
+		if v.Kind != Absent {
 			continue
 		}
-		start, end := int(gaps[p.gap].Start), int(gaps[p.gap].End)
-		v.Raw, v.Kind = line[start:end], p.kind
-		if p.kind == Escaped && !hasBackslash(line, start, end) {
-			v.Kind = String
+		raw, kind := line[gap.Start:gap.End], p.kind
+		if kind == Literal && raw[0] == 'n' {
+			return false
 		}
+		if kind == Escaped && !hasBackslash(line, int(gap.Start), int(gap.End)) {
+			kind = String
+		}
+		v.Raw, v.Kind = raw, kind
 	}
 	return true
 }
