@@ -60,7 +60,7 @@ linters:
           files: ["${config-path}/internal/base/**", "!$test"]
           deny: [{pkg: github.com/rapidread/rapidread/internal/files, desc: it is a higher layer}]
         testutil:
-          files: ["!$test", "!**/testutil/**"]
+          files: ["!$test", "!**/testutil/**", "!${config-path}/bench/**"]
           deny: [{pkg: github.com/rapidread/rapidread/internal/testutil, desc: it is for tests}]
         mcp-go:
           files: ["!$test", "!${config-path}/internal/mcp/transport/**"]

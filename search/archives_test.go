@@ -3,9 +3,9 @@ package search_test
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"

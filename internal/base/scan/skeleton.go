@@ -18,7 +18,7 @@ type part struct {
 	gap    Gap
 	// Many gaps nearly always have one width, as a time does. While steady is positive, the kernel
 	// only checks that width, so that the next part need not wait for the search for the gap's end.
-	width, steady int64
+	width, steady int64 //nolint:unused // only the kernel uses width
 	_             [8]byte
 }
 

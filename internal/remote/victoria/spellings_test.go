@@ -15,7 +15,7 @@ func TestSpellings(t *testing.T) {
 		`(?i)k9`:                     "K9|k9|\u212a9",
 		`one(longest\|)+(optional)?`: `longest\|`,
 		`ab\x{fffd}cde`:              `cde`,
-		`one|other\d`:                `ne|ther`,
+		`one|oval\d`:                 `ne|val`,
 		`ab\d|(?i:c)9`:               `ab|C|c`,
 		`ab|\d`:                      ``,
 		`\d+`:                        ``,
