@@ -187,7 +187,7 @@ func (r *Reader) nextElement(limit int64) *Entry {
 			s.mode = noElements
 			return nil
 		}
-		return r.entry.setElement(start, text[:min(int64(len(text)), s.lineEnd-start)], s.index)
+		return r.entry.setElement(start, withinLine(text), s.index)
 	}
 	if !s.placed {
 		r.placeAt(r.chunk.Offset)
@@ -198,6 +198,12 @@ func (r *Reader) nextElement(limit int64) *Entry {
 		}
 	}
 	return nil
+}
+
+// withinLine returns an element of a list on one line. One that was cut short ends with that line's text.
+func withinLine(element []byte) []byte {
+	element, _, _ = bytes.Cut(element, []byte("\n"))
+	return bytes.TrimRight(element, " \t\r")
 }
 
 // elementAt returns the first element that ends after start and starts before next, or nil.

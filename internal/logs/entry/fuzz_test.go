@@ -18,6 +18,10 @@ func FuzzEntries(f *testing.F) {
 	for _, path := range must.Get(filepath.Glob("testdata/*.*")) {
 		f.Add(must.Get(os.ReadFile(path)))
 	}
+	const list = `{"logs":[{"time":"2026-03-01T14:05:02Z","msg":"whole"}]}` + "\n"
+	for _, after := range []string{" ", " \r\n", "\n" + list} {
+		f.Add([]byte(list + `{"logs":[{"time":"2026-03-01T14:05:03Z","msg":"cut short` + after))
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		file := openText(t, string(text), Overrides{})
 		_, err := file.Any(t.Context(), func(e *Entry) bool {

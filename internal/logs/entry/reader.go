@@ -1,7 +1,6 @@
 package entry
 
 import (
-	"bytes"
 	"context"
 	"sort"
 	"sync"
@@ -341,6 +340,5 @@ func (r *Reader) StartingAt(ctx context.Context, offset int64) *Entry {
 	if !hasPrefix(text, "{") {
 		return nil
 	}
-	text, _, _ = bytes.Cut(text, []byte("\n"))
-	return r.entry.setElement(offset, text, 0)
+	return r.entry.setElement(offset, withinLine(text), 0)
 }
