@@ -221,6 +221,7 @@ func FuzzLayouts(f *testing.F) {
 	for _, line := range []string{nested, logfmt, `{"a":{"b":"x"},"a.b":1,"b":null}`, `12:00 INFO a="x y" b=1,a.b=2`} {
 		f.Add([]byte(line), uint16(9), uint8(1), []byte("x"))
 	}
+	f.Add([]byte("{\"a\"\x00:1}"), uint16(2), uint8(1), []byte("x")) // a control byte is no white space, so "a" is no key
 	f.Fuzz(func(t *testing.T, first []byte, at uint16, dropped uint8, added []byte) {
 		from := min(int(at), len(first))
 		checkLayouts(t, first, slices.Concat(first[:from], added, first[min(from+int(dropped), len(first)):]), append([]string{"req.route", "took"}, testNames...))

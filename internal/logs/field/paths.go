@@ -137,7 +137,7 @@ func (t *pathTable) walk(line []byte, base int, marks []uint16) bool {
 			if len(edges) == 0 {
 				continue
 			}
-			for line[end-1] <= ' ' { // the object's brace stops it
+			for isBlank(line[end-1]) { // the object's brace stops it
 				end--
 			}
 			word := wordBefore(line, end)
