@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -40,9 +39,14 @@ func newGateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		baseline.Base = cmp.Or(*base, baseline.Base)
-		fmt.Fprintln(cmd.ErrOrStderr(), "Comparing with the base", baseline.Base)
-		baseBin, err := product.Base(ctx, baseline.Base, cache.Dir)
+		if *base == "" {
+			*base, err = product.RecordedCommit(ctx, baseline.Base, *file)
+			if err != nil {
+				return err
+			}
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "Comparing with the base", *base)
+		baseBin, err := product.Base(ctx, *base, cache.Dir)
 		if err != nil {
 			return err
 		}

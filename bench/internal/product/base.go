@@ -52,6 +52,24 @@ func Commit(ctx context.Context, revision string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
+// RecordedCommit returns the commit that a file of the checkout names. A rebase or a squash gives
+// commits new hashes, so one that is gone is replaced by the commit that last changed the file.
+// A shallow clone can't tell which that is.
+func RecordedCommit(ctx context.Context, revision, file string) (string, error) {
+	commit, missing := Commit(ctx, revision)
+	if missing == nil {
+		return commit, nil
+	}
+	if shallow, err := git(ctx, "rev-parse", "--is-shallow-repository"); err != nil || !bytes.HasPrefix(shallow, []byte("false")) {
+		return "", missing
+	}
+	last, err := git(ctx, "log", "-1", "--format=%H", "--", file)
+	if err != nil || len(last) == 0 {
+		return "", missing
+	}
+	return strings.TrimSpace(string(last)), nil
+}
+
 // export writes a commit's files into dir, and leaves the checkout as it is.
 func export(ctx context.Context, commit, dir string) error {
 	packed, err := git(ctx, "archive", "--format=zip", "-0", commit)
