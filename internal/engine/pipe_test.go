@@ -192,8 +192,8 @@ func TestTimeFilterNeedsTimes(t *testing.T) {
 }
 
 func TestPipeAndFileGiveTheSameAnswer(t *testing.T) {
+	t.Cleanup(tuning.Shrink(32))
 	e, path := newEngine(t), filepath.Join(t.TempDir(), "a.log")
-	defer tuning.Shrink(32)()
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 150 {
 		text := []byte(strings.Repeat("\x00", random.IntN(4)/3*random.IntN(70_000)) + randomLog(random)) // as copytruncate leaves a log

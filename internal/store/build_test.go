@@ -89,9 +89,10 @@ func TestChangesAreDetected(t *testing.T) {
 }
 
 func TestAppendDoesNotHideAnEditThatWasSeen(t *testing.T) {
-	s := newSite(t)
-	defer func(bytes int64) { tuning.SampleBytes = bytes }(tuning.SampleBytes)
+	sample := tuning.SampleBytes
+	t.Cleanup(func() { tuning.SampleBytes = sample })
 	tuning.SampleBytes = 2 * smallBlocks
+	s := newSite(t)
 	write("a.log", logText(0, 300))
 	s.build("a.log")
 	write("a.log", logText(0, 150)+logText(5000, 1)+logText(151, 149))

@@ -30,7 +30,8 @@ var (
 )
 
 // Shrink makes blocks about blockBytes long, and scales the rest to match. It is for tests,
-// which must not run in parallel with it.
+// which must not run in parallel with it. Pass restore to t.Cleanup before starting a server, so
+// that its background work has stopped by then.
 func Shrink(blockBytes int) (restore func()) {
 	block, chunk, segment, large := BlockBytes, ChunkBytes, SegmentBytes, LargeFileBytes
 	BlockBytes, ChunkBytes = blockBytes, 4*blockBytes

@@ -37,7 +37,7 @@ func numberedMatches(clean []byte, pattern string) string {
 }
 
 func TestEveryWayToSaveALogGivesTheCleanFilesLines(t *testing.T) {
-	defer tuning.Shrink(512)()
+	t.Cleanup(tuning.Shrink(512))
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData"} {
 		t.Setenv(name, t.TempDir())
 	}

@@ -22,7 +22,7 @@ func linesOf(c Chunk, text []byte) (all []oracle.Line) {
 }
 
 func TestGridYieldsEachLineOnce(t *testing.T) {
-	defer tuning.Shrink(8)()
+	t.Cleanup(tuning.Shrink(8))
 	rng, buffer := rand.New(rand.NewPCG(1, 1)), NewBuffer()
 	for range 2000 {
 		var text []byte

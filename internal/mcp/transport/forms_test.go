@@ -23,7 +23,7 @@ var questions = []struct{ tool, arguments, keep string }{
 }
 
 func TestEveryWayToSaveALogGivesTheSameAnswers(t *testing.T) {
-	defer tuning.Shrink(512)()
+	t.Cleanup(tuning.Shrink(512))
 	clean := texttest.Sample(300)
 	var want []string
 	dir := t.TempDir()

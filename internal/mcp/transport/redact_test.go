@@ -46,7 +46,7 @@ func startRedacting(t *testing.T, dir, stateDir string, redact bool) (*Server, *
 }
 
 func TestNoToolShowsASecret(t *testing.T) {
-	defer tuning.Shrink(512)()
+	t.Cleanup(tuning.Shrink(512))
 	stored, _ := secretLog()
 	dir := t.TempDir()
 	writeFile(dir, "app.log", nil)
@@ -95,7 +95,7 @@ func TestNoToolShowsASecret(t *testing.T) {
 
 // Two servers share their indexes and decoded copies. Neither may change what the other answers.
 func TestRedactionHoldsHoweverAFileIsStoredOrIndexed(t *testing.T) {
-	defer tuning.Shrink(512)()
+	t.Cleanup(tuning.Shrink(512))
 	stored, shown := secretLog()
 	for _, form := range texttest.Forms() {
 		if !strings.HasPrefix(form.Format.Encoding, "utf-") {
@@ -136,7 +136,7 @@ func TestRedactionHoldsHoweverAFileIsStoredOrIndexed(t *testing.T) {
 
 // More of a line can turn its beginning into a secret. The file has still only grown.
 func TestRedactionDoesNotMakeAnAppendLookLikeAnEdit(t *testing.T) {
-	defer tuning.Shrink(512)()
+	t.Cleanup(tuning.Shrink(512))
 	stored, _ := secretLog()
 	dir := t.TempDir()
 	writeFile(dir, "app.log", append(stored, "-----BEGIN PRIVATE "+"KEY-----\nZm9v\n"...))

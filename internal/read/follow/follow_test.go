@@ -76,7 +76,7 @@ func TestAMatchInALongLineIsShown(t *testing.T) {
 }
 
 func TestABurstThatSelectsNothingIsCrossedInSteps(t *testing.T) {
-	defer tuning.Shrink(16)()
+	t.Cleanup(tuning.Shrink(16))
 	l := newLog(t, "old\n")
 	c := l.follow(pager.FollowRequest{Query: "needle"})
 	l.write(strings.Repeat("just hay\n", 10000) + "needle\n")
