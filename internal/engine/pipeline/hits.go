@@ -203,6 +203,13 @@ func (s *selector) admitLine(h *Hit) bool {
 	if r == nil {
 		return false
 	}
+	if !f.settings.query.filtersEntries() {
+		if stamp, timed, deep := r.DeepStamp(h.Start); deep {
+			h.Stamp, h.Timed = stamp, timed
+			s.fail(r.Err())
+			return f.inPeriod(stamp, timed)
+		}
+	}
 	e := r.At(h.Start, h.Next)
 	if e == nil {
 		h.Stamp, h.Timed = r.StampBefore(h.Start)

@@ -22,6 +22,7 @@ func FuzzEntries(f *testing.F) {
 	for _, after := range []string{" ", " \r\n", "\n" + list} {
 		f.Add([]byte(list + `{"logs":[{"time":"2026-03-01T14:05:03Z","msg":"cut short` + after))
 	}
+	shrinkBlocks(f)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		file := openText(t, string(text), Overrides{})
 		_, err := file.Any(t.Context(), func(e *Entry) bool {
@@ -53,6 +54,9 @@ func checkLines(t *testing.T, file *File, other *Reader, e *Entry, text []byte) 
 	for line := range e.EachLine() {
 		c := chunk.Chunk{Body: text[line.Start:line.Next], Offset: line.Start}
 		other.Reset(t.Context(), c)
+		if got, ok, deep := other.DeepStamp(line.Start); deep && (ok != timed || ok && got != stamp) {
+			t.Fatalf("the shortcut gives the line at %d another time than its entry has", line.Start)
+		}
 		if again := other.At(line.Start, line.Next); again == nil || again.Offset() != e.Offset() {
 			t.Fatalf("the line at %d does not lead to its entry at %d", line.Start, e.Offset())
 		}

@@ -41,6 +41,7 @@ type Reader struct {
 	elements elementScan
 	entry    Entry
 	past     pastTimes
+	deep     deepLine
 	// Finders for the fields that overrides name, and room for a decoded value.
 	timeFinder, levelFinder *field.Finder
 	scratch                 []byte
@@ -84,6 +85,7 @@ func (r *Reader) Reset(ctx context.Context, c chunk.Chunk) {
 	r.noCode, r.noBracket, r.noPairOrEscape = stretch{}, stretch{}, stretch{}
 	r.setOrigin(c.Offset)
 	r.elements.reset(r.file.document != nil)
+	r.deep = deepLine{}
 	r.past.release()
 }
 
@@ -141,7 +143,7 @@ func (r *Reader) next() *Entry {
 			return nil
 		}
 		r.nextRow++
-		if row.done == 0 && row.next > r.notBefore && r.isUsual(i, row) {
+		if i >= 0 && row.done == 0 && row.next > r.notBefore && r.isUsual(i, row) {
 			r.notBefore = row.next
 			return r.entry.setRows(i, row)
 		}
@@ -185,7 +187,10 @@ func (r *Reader) SkipTo(offset int64) {
 		}
 	case s.mode == noElements && offset > r.aheadEnd+r.lookBack:
 		r.setOrigin(offset)
-		r.nextRow = max(r.firstOpenRow(), -r.originIndex)
+		r.nextRow = -r.originIndex
+		if long := r.longEntryOf(0); long == nil || long.offset > r.chunk.Offset {
+			r.nextRow = max(r.firstOpenRow(), r.nextRow)
+		}
 		r.lookBack = max(offset-r.behindStart, r.aheadEnd-offset, skipBytes)
 	}
 }

@@ -87,8 +87,7 @@ func (s *spanner) addLines(c chunk.Chunk) bool {
 	// The first line may be a part of an earlier entry, and so may any line of another source.
 	for i := 0; i == 0 || sourced && i <= MaxInterleaved && r.row(i) != nil && r.row(i).start < r.end; i++ {
 		if row := r.linked(i); row != nil && (i == 0 || row.continues && row.parent < 0) {
-			first := r.openerOf(i)
-			s.add(r.entry.setRows(first, r.row(first)))
+			s.addEntryOf(i)
 		}
 	}
 	// An entry without a time inherits that of the last one that has, which may be another source's.
@@ -119,6 +118,20 @@ func (s *spanner) addEntries(ctx context.Context, c chunk.Chunk) {
 	}
 	if c.Long != nil {
 		addLine(c.Long.Start, c.Long.Next)
+	}
+}
+
+// addEntryOf adds the time of the entry that row i belongs to.
+func (s *spanner) addEntryOf(i int) {
+	r := s.reader
+	switch long := r.longEntryOf(i); {
+	case long == nil:
+		first := r.openerOf(i)
+		s.add(r.entry.setRows(first, r.row(first)))
+	case long.ok:
+		s.span.Add(long.stamp)
+	default:
+		s.addBefore(long.offset)
 	}
 }
 

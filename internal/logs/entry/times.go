@@ -84,6 +84,7 @@ type timeContext struct {
 	first     lazy[firstTime]
 	midnights lazy[midnights]
 	orders    [8]lazy[logs.Format] // by logs.DateKind
+	long      longEntries
 
 	// The entries after inherited, up to inheritTo, have no time. Remembering that keeps the looking
 	// back linear, however long a run without times is.
@@ -303,10 +304,8 @@ func (r *Reader) StampBefore(offset int64) (logs.Stamp, bool) {
 		}
 	}
 	found, err := r.file.writtenBefore(r.ctx, min(offset, r.chunk.Offset))
-	if r.fail(err) || !found.ok || !found.stamp.NoDate() && found.stamp.Unordered() == 0 {
-		return found.stamp, found.ok
-	}
-	return r.complete(found.stamp, found.written, found.offset)
+	r.fail(err)
+	return r.completed(found)
 }
 
 // A pastStamp is an entry's time as it is written.
@@ -314,6 +313,22 @@ type pastStamp struct {
 	maybeStamp
 	offset  int64
 	written []byte // if the order of its date is open
+}
+
+func (e *Entry) pastStamp() pastStamp {
+	s, written, ok := e.writtenStamp()
+	past := pastStamp{maybeStamp: maybeStamp{s, ok}, offset: e.start}
+	if ok && s.Unordered() != 0 {
+		past.written = bytes.Clone(written[:min(len(written), wrapperBytes)])
+	}
+	return past
+}
+
+func (r *Reader) completed(past pastStamp) (logs.Stamp, bool) {
+	if !past.ok || !past.stamp.NoDate() && past.stamp.Unordered() == 0 {
+		return past.stamp, past.ok
+	}
+	return r.complete(past.stamp, past.written, past.offset)
 }
 
 // writtenBefore looks back from offset in ever longer steps, and no further than it has looked before.
@@ -329,11 +344,8 @@ func (f *File) writtenBefore(ctx context.Context, offset int64) (pastStamp, erro
 		lines := chunk.Range{From: max(to-step, floor), To: to}
 		lines.Aligned = lines.From == f.text.Start()
 		err := f.Each(ctx, lines, func(e *Entry) bool {
-			if s, written, ok := e.writtenStamp(); ok && e.start < offset {
-				found, done = pastStamp{maybeStamp: maybeStamp{s, true}, offset: e.start}, true
-				if s.Unordered() != 0 {
-					found.written = bytes.Clone(written[:min(len(written), wrapperBytes)])
-				}
+			if past := e.pastStamp(); past.ok && e.start < offset {
+				found, done = past, true
 			}
 			return e.start < offset
 		})
