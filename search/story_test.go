@@ -277,8 +277,12 @@ func TestEveryFormatTellsTheSameStory(t *testing.T) {
 	}
 }
 
-// storySeeds is how many stories are told. RR_STORIES asks for more.
+// storySeeds is how many stories are told. RR_STORIES asks for more. It takes a dozen before a page has
+// ended inside a long line, and a backward search has met an entry whose match lies in a later block.
 func storySeeds() uint64 {
+	if testing.Short() {
+		return 1
+	}
 	n, _ := strconv.ParseUint(os.Getenv("RR_STORIES"), 10, 64) // unset is 0
-	return max(n, 1)
+	return max(n, 12)
 }

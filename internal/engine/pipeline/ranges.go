@@ -12,11 +12,16 @@ import (
 // extents yields the parts of the text that may hold a selected line, from a line start onwards
 // or, in reverse, backwards.
 func (f *File) extents(from lines.Position, reverse bool) iter.Seq2[segment.Extent, error] {
-	floor := from
-	if reverse {
-		floor = f.FirstLine()
+	candidates := f.walkExtents(from, reverse, f.settings.query.blocks, true)
+	if !reverse {
+		return f.widened(candidates, from, false)
 	}
-	return f.widened(f.walkExtents(from, reverse, f.settings.query.blocks, true), floor, reverse)
+	return f.widened(func(yield func(segment.Extent) bool) {
+		// An entry that starts before from may have its match after it, in a block that is not asked about.
+		if f.fileIndex == nil || yield(segment.Extent{Start: from, End: from}) {
+			candidates(yield)
+		}
+	}, f.FirstLine(), true)
 }
 
 // walkExtents yields the blocks that filter lets through and, with byTime, that the search's times do.

@@ -53,18 +53,18 @@ func (f *File) widened(extents iter.Seq[segment.Extent], floor lines.Position, r
 	return func(yield func(segment.Extent, error) bool) {
 		ceiling := lines.Position{Offset: chunk.Endless}
 		for e := range extents {
-			if e.End.Offset > ceiling.Offset {
-				e.End = ceiling
-			}
-			if e.Start.Offset >= e.End.Offset {
-				continue
-			}
 			var err error
 			if f.settings.query.ByEntry() && e.Start.Offset > floor.Offset {
 				e.Start, err = f.openBefore(f.settings.ctx, e.Start)
 			}
 			if e.Start.Offset < floor.Offset {
 				e.Start = floor
+			}
+			if e.End.Offset > ceiling.Offset {
+				e.End = ceiling
+			}
+			if e.Start.Offset >= e.End.Offset && err == nil {
+				continue
 			}
 			if reverse {
 				ceiling = e.Start

@@ -178,8 +178,11 @@ func (r *Reader) isBlank(i int) bool {
 const skipBytes = 4 << 10
 
 // SkipTo lets Next pass over the entries that lie wholly before offset, which is the start of one of
-// the chunk's lines or their end. Next may yield some of them all the same.
+// the chunk's lines, a place in its Long line, or their end. Next may yield some of them all the same.
 func (r *Reader) SkipTo(offset int64) {
+	if long := r.chunk.Long; long != nil && offset < long.Next && r.elements.mode != documentElements {
+		offset = min(offset, long.Start) // only a document can be entered in the middle of a line
+	}
 	switch s := &r.elements; {
 	case s.mode == documentElements:
 		if !s.placed || r.file.document.checkpointBefore(offset).offset > s.at.offset {
