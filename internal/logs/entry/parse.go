@@ -298,9 +298,9 @@ func (r *Reader) frameTime(row *row) bool {
 			text = dockerTime(text)
 		}
 		place, ok := r.file.format.ParseValue(text)
-		row.stamp, row.stamped = place.Stamp, ok && place.Stamp.Unordered() == 0
+		row.stamp, row.damagedTime = place.Stamp, !ok || place.Stamp.Unordered() != 0
 	}
-	return row.stamped
+	return !row.damagedTime
 }
 
 // dockerTime returns the value of a frame's "time".

@@ -49,6 +49,8 @@ type facts struct {
 	timeStart, timeEnd int32
 
 	level logs.Level // by header
+	// By frameTime. Such a frame stays stamped, so that links don't depend on whether its time has been read.
+	damagedTime bool
 
 	// By link.
 	continues bool
