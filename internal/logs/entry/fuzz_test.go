@@ -22,8 +22,8 @@ func FuzzEntries(f *testing.F) {
 	for _, after := range []string{" ", " \r\n", "\n" + list} {
 		f.Add([]byte(list + `{"logs":[{"time":"2026-03-01T14:05:03Z","msg":"cut short` + after))
 	}
-	const frame = "2026-03-01T14:05:02.000000000Z stdout F INFO served\n"
-	f.Add([]byte(frame + "2026-03-01T1?:05:03.000000000Z stdout F a damaged time\nno frame"))
+	const damaged = "2026-03-01T1?:05:03.000000000Z stdout F a frame whose time is damaged\n"
+	f.Add([]byte(damaged + "2026-03-01T14:05:02.000000000Z no frame\n" + damaged + "no time"))
 	shrinkBlocks(f)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		file := openText(t, string(text), Overrides{})
