@@ -219,6 +219,12 @@ func randomQuestion(rng *rand.Rand, story []event) question {
 		q.Since, q.Until = from.Format(time.RFC3339Nano), to.Format(time.RFC3339Nano)
 	}
 	q.Reverse, q.Order = rng.IntN(3) == 0, []search.Order{search.OrderPath, search.OrderPath, search.OrderTime}[rng.IntN(3)]
+	if rng.IntN(2) == 0 {
+		q.Path = "."
+	}
+	if rng.IntN(3) == 0 {
+		q.MaxPerFile = 1 + rng.IntN(12)
+	}
 	q.answers = func(e event) bool {
 		holds := func(term string) bool { return strings.Contains(e.message(), term) }
 		lacks := func(term string) bool { return !holds(term) }
@@ -237,6 +243,9 @@ func (w *world) answers(q question, story []event) {
 	}
 	if q.Reverse {
 		slices.Reverse(want)
+	}
+	if q.MaxPerFile > 0 {
+		want = want[:min(len(want), q.MaxPerFile)]
 	}
 	var lineCounts []int64
 	for name, engine := range w.engines() {
@@ -268,7 +277,7 @@ func TestEveryFormatTellsTheSameStory(t *testing.T) {
 				story := randomStory(rng, 40)
 				w := newWorld(t, seed, []int{96, 400, 48}[seed%3])
 				w.write("app.log", write(rng, story))
-				w.build("app.log")
+				w.build(".")
 				for range 6 {
 					w.answers(randomQuestion(rng, story), story)
 				}
@@ -277,8 +286,8 @@ func TestEveryFormatTellsTheSameStory(t *testing.T) {
 	}
 }
 
-// storySeeds is how many stories are told. RR_STORIES asks for more. It takes a dozen before a page has
-// ended inside a long line, and a backward search has met an entry whose match lies in a later block.
+// storySeeds is how many stories are told. RR_STORIES asks for more. Some cases need several, such as
+// a backward search that meets an entry whose match lies in a later block.
 func storySeeds() uint64 {
 	if testing.Short() {
 		return 1
