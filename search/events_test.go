@@ -150,10 +150,8 @@ func (l *liveLog) compare(history []string, word string) {
 }
 
 func TestEventsInTheLifeOfALogEqualTheOracle(t *testing.T) {
+	t.Cleanup(tuning.ShrinkSample(256)) // so that an edit in the middle escapes the sample
 	l := &liveLog{world: newWorld(t, 0, 64), dir: "a"}
-	sample := tuning.SampleBytes
-	tuning.SampleBytes = 256 // so that an edit in the middle escapes the sample
-	t.Cleanup(func() { tuning.SampleBytes = sample })
 	must.Symlink(t, ".", "current")
 	for seed := *firstSequence; seed < *firstSequence+*sequences; seed++ {
 		l.rng = rand.New(rand.NewPCG(seed, 0))

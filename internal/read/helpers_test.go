@@ -64,12 +64,8 @@ func gzipped(content []byte) []byte {
 
 // shrink makes a file of a few hundred bytes take the paths of a huge one.
 func shrink(t *testing.T, blockBytes int) {
-	restore, sampleBytes := tuning.Shrink(blockBytes), tuning.SampleBytes
-	tuning.SampleBytes = 0
-	t.Cleanup(func() {
-		restore()
-		tuning.SampleBytes = sampleBytes
-	})
+	t.Cleanup(tuning.Shrink(blockBytes))
+	t.Cleanup(tuning.ShrinkSample(0))
 }
 
 func randomLog(r *rand.Rand, lines int) string {

@@ -89,9 +89,7 @@ func TestChangesAreDetected(t *testing.T) {
 }
 
 func TestAppendDoesNotHideAnEditThatWasSeen(t *testing.T) {
-	sample := tuning.SampleBytes
-	t.Cleanup(func() { tuning.SampleBytes = sample })
-	tuning.SampleBytes = 2 * smallBlocks
+	t.Cleanup(tuning.ShrinkSample(2 * smallBlocks))
 	s := newSite(t)
 	write("a.log", logText(0, 300))
 	s.build("a.log")

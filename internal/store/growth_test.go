@@ -19,10 +19,8 @@ const editedLine = 5000
 
 // newEditedSite has an indexed log that is then edited in the middle and appended to.
 func newEditedSite(t *testing.T, edit func(path, text string)) *site {
+	t.Cleanup(tuning.ShrinkSample(2 * smallBlocks))
 	s := newSite(t)
-	sample := tuning.SampleBytes
-	t.Cleanup(func() { tuning.SampleBytes = sample })
-	tuning.SampleBytes = 2 * smallBlocks
 	write("logs/a.log", logText(0, 1000))
 	s.build("logs")
 	edit("logs/a.log", logText(0, 150)+logText(editedLine, 1)+logText(151, 850))

@@ -38,3 +38,10 @@ func Shrink(blockBytes int) (restore func()) {
 	SegmentBytes, LargeFileBytes = int64(64*blockBytes), int64(16*blockBytes)
 	return func() { BlockBytes, ChunkBytes, SegmentBytes, LargeFileBytes = block, chunk, segment, large }
 }
+
+// ShrinkSample sets SampleBytes for a test, under the same rules as Shrink.
+func ShrinkSample(sampleBytes int64) (restore func()) {
+	sample := SampleBytes
+	SampleBytes = sampleBytes
+	return func() { SampleBytes = sample }
+}

@@ -10,7 +10,8 @@ import (
 	"github.com/rapidread/rapidread/internal/content/chunk"
 )
 
-// shrinkBlocks makes an entry of a few lines a long one.
+// shrinkBlocks makes an entry of a few lines a long one. tuning.Shrink would also shrink the buffers
+// below the chunks that these tests read.
 func shrinkBlocks(t testing.TB) {
 	block := tuning.BlockBytes
 	t.Cleanup(func() { tuning.BlockBytes = block })
