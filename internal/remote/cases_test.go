@@ -27,15 +27,23 @@ import (
 	"github.com/rapidread/rapidread/internal/testutil/must"
 )
 
-func awaitCount(t *testing.T, s api.Searcher, want int64) {
+var everything = api.Request{Path: "vl://logs"}
+
+func countOf(t *testing.T, s api.Searcher, req api.Request) int {
+	t.Helper()
+	req.Mode = api.ModeCount
+	return int(*must.Get(s.Search(t.Context(), req)).Total)
+}
+
+func awaitCount(t *testing.T, s api.Searcher, req api.Request, atLeast int) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		got := *must.Get(s.Search(t.Context(), api.Request{Path: "vl://logs", Mode: api.ModeCount})).Total
-		if got == want {
+		got := countOf(t, s, req)
+		if got >= atLeast {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("the cluster holds %d entries, want %d", got, want)
+			t.Fatalf("the cluster holds %d entries, want %d", got, atLeast)
 		}
 	}
 }
@@ -49,7 +57,7 @@ func TestEntriesOfAnotherShipper(t *testing.T) {
 		fmt.Fprintf(&body, `{"_time":"2026-03-01T06:00:0%dZ","_msg":"paid","level":%q,"trace":"T-%d","took":"%dms"}`+"\n", i/30, []string{"INFO", "warning"}[i/3%2], i/3, i/3)
 	}
 	must.OK(t, client.Insert(t.Context(), body.Bytes()))
-	awaitCount(t, s, 90)
+	awaitCount(t, s, everything, 90)
 	for _, reverse := range []bool{false, true} {
 		for _, pageSize := range []int{1, 4, 30, 100} {
 			req := api.Request{Path: "vl://logs", Terms: []string{"t-"}, Reverse: reverse, MaxMatches: pageSize, Extra: api.Extra{Fields: []string{"trace"}}}
@@ -70,10 +78,62 @@ func TestEntriesOfAnotherShipper(t *testing.T) {
 
 	follow := must.Get(s.Follow(t.Context(), api.Request{Path: "vl://logs"}, 0))
 	must.OK(t, client.Insert(t.Context(), []byte(`{"_time":"2026-03-01T06:00:01Z","_msg":"late"}`+"\n"+`{"_time":"2026-03-01T06:01:00Z","_msg":"new"}`+"\n")))
-	awaitCount(t, s, 92)
+	awaitCount(t, s, everything, 92)
 	next := must.Get(s.Follow(t.Context(), api.Request{Cursor: follow.Cursor}, time.Second))
 	if len(follow.Matches) != 0 || len(next.Matches) != 1 || string(next.Matches[0].Line.Text) != "new" || !strings.Contains(next.Notice, "1 entries arrived after") {
 		t.Errorf("%+v, then %+v", follow, next)
+	}
+}
+
+// A large request makes a node show a new stream's entries before it shows the stream's name.
+func TestSearchFindsWhatWasJustCounted(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	s, client := connect(t, c.URL), clientOf(t, c.URL)
+	for host := range 3 {
+		entry := fmt.Sprintf(`{"_time":"2026-03-01T06:00:00Z","_msg":%q,"rr.host":"h%d"}`+"\n", strings.Repeat("x", 100<<10), host)
+		must.OK(t, client.Insert(t.Context(), []byte(strings.Repeat(entry, 64))))
+		req := api.Request{Path: "vl://logs", MaxMatches: 1, Extra: api.Extra{Where: []string{fmt.Sprint("rr.host=h", host)}}}
+		awaitCount(t, s, req, 1)
+		if len(allPages(t, s, req, 1)) == 0 {
+			t.Errorf("the entries of host %d are counted, but not found", host)
+		}
+	}
+}
+
+func TestTermsAreNotSoughtInWhatTheServerAdds(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	s := connect(t, c.URL)
+	var body strings.Builder
+	for i, fields := range []string{`"_msg":"missing key"`, `"_msg":"paid"`, `"cause":"Missing"`, `"cause":"none"`} {
+		for status := 511; status < 521; status++ { // enough values to be stored as numbers
+			fmt.Fprintf(&body, `{"_time":"2026-03-01T06:00:0%dZ","rr.host":"web","status":%d,%s}`+"\n", i, status, fields)
+		}
+	}
+	must.OK(t, clientOf(t, c.URL).Insert(t.Context(), []byte(body.String())))
+	awaitCount(t, s, everything, 40)
+	for _, test := range []struct {
+		terms, without []string
+		want           int
+	}{
+		{terms: []string{"missing"}, want: 20},
+		{terms: []string{"https"}, want: 0},
+		{terms: []string{"https", "515", "2026"}, want: 4},
+		{terms: []string{"missing"}, without: []string{"key"}, want: 10},
+		{without: []string{"missing"}, want: 20},
+		{without: []string{"https", "515"}, want: 36},
+		{without: []string{"0000", "2026", "host"}, want: 40},
+	} {
+		req := api.Request{Path: "vl://logs", Terms: test.terms, Without: test.without}
+		found := len(allPages(t, s, req, 1000))
+		if counted := countOf(t, s, req); found != test.want || counted != test.want {
+			t.Errorf("%+v: found %d, counted %d", test, found, counted)
+		}
+	}
+	named := api.Request{Path: "vl://logs", Terms: []string{"missing"}, Extra: api.Extra{Fields: []string{"_stream"}}}
+	if got := allPages(t, s, named, 1000); len(got) != 20 || got[19].Fields[0].Value != `{rr.host="web"}` {
+		t.Errorf("with _stream named: %+v", got)
 	}
 }
 

@@ -28,8 +28,9 @@ type filter struct {
 	period  logs.Range
 	fields  *where.Filter
 
-	// base selects by time, path and terms. pipes then adds the fields that are not stored.
-	base, pipes string
+	// base selects by time, path and terms, and recheck takes the server's own text out of that.
+	// pipes then adds the fields that are not stored.
+	base, recheck, pipes string
 	// conditions holds for the entries that pass where and level, or may. It is in doubt only for
 	// those that irregular selects.
 	conditions, irregular string
@@ -38,11 +39,7 @@ type filter struct {
 	level       logs.Level
 	terms       []*match.Pattern // each must be found
 	termsAbsent *match.Pattern   // nil if there are none
-	spelled     int              // how many terms have been given their plain spellings
 }
-
-// maxSpelledTerms keeps a query short. The first terms leave few entries for the others to be tried on.
-const maxSpelledTerms = 2
 
 // unsupported names the arguments of a request that mean nothing in a cluster.
 func unsupported(r *api.Request) (names []string) {
@@ -94,11 +91,14 @@ func (f *filter) String() string { return f.within(vl.All) }
 
 // within is String for those that also pass a filter on stored fields.
 func (f *filter) within(narrower string) string {
-	query, conditions := vl.And(narrower, f.base), f.conditions
-	if f.pipes == "" {
-		return vl.And(query, conditions)
+	query, cleaned := vl.And(narrower, f.base), f.recheck
+	if !slices.Contains(f.namedFields(), vl.StreamField) {
+		cleaned = vl.DropStream + cleaned
 	}
-	return query + f.pipes + f.asText() + " | filter " + conditions
+	if f.pipes == "" {
+		return vl.And(query, f.conditions) + cleaned
+	}
+	return query + cleaned + f.pipes + f.asText() + " | filter " + f.conditions
 }
 
 // asText returns pipes that change no value, but make the server hold the named fields as text. In
@@ -129,67 +129,6 @@ func (f *filter) timeFilter() string {
 		bounds = vl.And(bounds, vl.Time("<", until.UnixNano()))
 	}
 	return bounds
-}
-
-func (f *filter) compileTerms() (string, error) {
-	r, all := &f.request, vl.All
-	compile := func(terms ...string) (*match.Pattern, error) {
-		return match.Compile(match.Spec{Terms: terms, Regex: r.Regex, CaseSensitive: r.CaseSensitive, WholeWord: r.WholeWord})
-	}
-	groups := slices.Collect(slices.Chunk(r.Also, 1))
-	if len(r.Terms) > 0 {
-		groups = append(groups, r.Terms)
-	}
-	for _, terms := range groups {
-		pattern, err := compile(terms...)
-		if err != nil {
-			return "", err
-		}
-		f.terms, all = append(f.terms, pattern), vl.And(all, f.holds(pattern))
-	}
-	if len(r.Without) == 0 {
-		return all, nil
-	}
-	var err error
-	f.termsAbsent, err = compile(r.Without...)
-	if err != nil {
-		return "", err
-	}
-	return vl.And(all, vl.Not(f.holds(f.termsAbsent))), nil
-}
-
-const notWord = `[^\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc}]`
-
-var pushed = vl.Has(vl.IDField)
-
-// holds selects the entries in which a pattern has a match. A pushed entry has all its text in one
-// field. Other shippers spread it over all of them.
-func (f *filter) holds(pattern *match.Pattern) string {
-	expr := vl.WithinLines(pattern.Required()[0])
-	if f.request.WholeWord {
-		expr = `(?:\A|` + notWord + `)(?:` + expr + `)(?:\z|` + notWord + `)`
-	}
-	var spellings []string
-	if f.spelled < maxSpelledTerms {
-		spellings = vl.Spellings(pattern.Required()[0])
-		f.spelled++
-	}
-	in := func(quotedName string) string {
-		found := quotedName + ":~" + vl.Quote(expr)
-		if spellings == nil {
-			return found
-		}
-		plainly := make([]string, len(spellings))
-		for i, spelling := range spellings {
-			plainly[i] = quotedName + ":~" + vl.Quote(spelling)
-		}
-		return vl.And(vl.Or(plainly...), found)
-	}
-	own := in(vl.Quote(vl.TextField))
-	if f.request.Plain {
-		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), in(vl.Quote(vl.PlainField))))
-	}
-	return vl.Or(vl.And(pushed, own), vl.And(vl.Not(pushed), in("*")))
 }
 
 func (f *filter) compilePipes() {

@@ -317,7 +317,7 @@ func explainStats(ctx context.Context, plan *aggregate.Plan, s *side, table *api
 		return nil
 	}
 	var names []string
-	query := vl.And(s.filter.timeFilter(), s.at.filter()) + " | limit 10000 | field_names | sort by (hits desc) limit 1000"
+	query := vl.And(s.filter.timeFilter(), s.at.filter()) + vl.DropStream + " | limit 10000 | field_names | sort by (hits desc) limit 1000"
 	err := s.at.client.Query(ctx, query, func(row vl.Row) bool {
 		if name := string(row.Get("name")); !vl.IsReserved(name) {
 			names = append(names, name)

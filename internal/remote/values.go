@@ -12,7 +12,6 @@ import (
 	"github.com/rapidread/rapidread/internal/logs/field"
 	"github.com/rapidread/rapidread/internal/logs/template"
 	"github.com/rapidread/rapidread/internal/logs/where"
-	"github.com/rapidread/rapidread/internal/query/match"
 	vl "github.com/rapidread/rapidread/internal/remote/victoria"
 )
 
@@ -42,11 +41,15 @@ func timeOf(row vl.Row) time.Time {
 	return at
 }
 
+func hasText(row vl.Row) bool {
+	text := row.Get(vl.TextField)
+	return row.Get(vl.IDField) != nil || text != nil && !bytes.HasPrefix(text, []byte(vl.PlaceholderStart))
+}
+
 // textOf returns an entry's text. Where another shipper gave it none, that is its fields as logfmt.
 func textOf(row vl.Row) []byte {
-	text := storedValue(row.Get(vl.TextField)).Raw
-	if row.Get(vl.IDField) != nil || text != nil && !bytes.HasPrefix(text, []byte("missing _msg field")) {
-		return text
+	if hasText(row) {
+		return storedValue(row.Get(vl.TextField)).Raw
 	}
 	var pairs []string
 	for _, f := range row.Fields {
@@ -129,18 +132,4 @@ func (f *filter) selects(ctx context.Context, row vl.Row) bool {
 		}
 	}
 	return (f.termsAbsent == nil || !f.contains(ctx, row, f.termsAbsent)) && f.passes(row)
-}
-
-func (f *filter) contains(ctx context.Context, row vl.Row, pattern *match.Pattern) bool {
-	m, isPushed := pattern.Matcher(), row.Get(vl.IDField) != nil
-	defer m.Release()
-	for _, stored := range row.Fields {
-		name := string(stored.Name)
-		if !isPushed || name == vl.TextField || name == vl.PlainField && f.request.Plain {
-			if _, found := m.Find(ctx, stored.Value, 0); found {
-				return true
-			}
-		}
-	}
-	return false
 }

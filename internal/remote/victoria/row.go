@@ -11,9 +11,22 @@ import (
 
 // The fields that VictoriaLogs gives every entry.
 const (
-	TimeField = "_time"
-	TextField = "_msg"
+	TimeField     = "_time"
+	TextField     = "_msg"
+	StreamField   = "_stream"
+	StreamIDField = "_stream_id"
 )
+
+// An entry that was sent with no TextField is stored with a Placeholder there, unless the operator
+// has chosen another text. Only its start is the same in every version of the server.
+const (
+	PlaceholderStart = "missing _msg field"
+	Placeholder      = PlaceholderStart + "; see https://docs.victoriametrics.com/victorialogs/keyconcepts/#message-field"
+)
+
+// DropStream is a pipe for each query that reads all fields. For about a second, a server counts a
+// new stream's entries but silently leaves them out of any query that needs their StreamField.
+const DropStream = " | delete " + StreamField
 
 // The fields of an entry that rr-index has pushed, beside its own. TextField holds it as it was
 // stored, with \n between its lines. Their names and forms are stored, so they may never change.
@@ -51,7 +64,7 @@ const (
 
 // IsReserved reports whether a field's name means something to VictoriaLogs or to this package.
 func IsReserved(name string) bool {
-	return name == TimeField || name == TextField || name == "_stream" || name == "_stream_id" || strings.HasPrefix(name, Prefix)
+	return name == TimeField || name == TextField || name == StreamField || name == StreamIDField || strings.HasPrefix(name, Prefix)
 }
 
 // AppendLetters appends the low bytes of n as two letters each, from a to p. VictoriaLogs sorts

@@ -1,0 +1,133 @@
+package remote
+
+// A pushed entry has all its text in one field. Other shippers spread it over all of them, beside
+// which the server stores text of its own, where no term is sought.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rapidread/rapidread/internal/query/match"
+	vl "github.com/rapidread/rapidread/internal/remote/victoria"
+)
+
+// maxSpelledTerms keeps a query short. The first terms leave few entries for the others to be tried on.
+const maxSpelledTerms = 2
+
+const notWord = `[^\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc}]`
+
+var (
+	pushed         = vl.Has(vl.IDField)
+	hasPlaceholder = vl.And(vl.StartsWith(vl.TextField, vl.PlaceholderStart), vl.Not(pushed))
+	serverFields   = []string{vl.TimeField, vl.StreamField, vl.StreamIDField}
+)
+
+// compileTerms returns a filter for the request's terms, and sets f.recheck if it needs one.
+func (f *filter) compileTerms() (string, error) {
+	r := &f.request
+	groups := slices.Collect(slices.Chunk(r.Also, 1))
+	for _, terms := range [][]string{r.Terms, r.Without} {
+		if len(terms) > 0 {
+			groups = append(groups, terms)
+		}
+	}
+	all, inCopies := vl.All, vl.All
+	for i, terms := range groups {
+		pattern, err := match.Compile(match.Spec{Terms: terms, Regex: r.Regex, CaseSensitive: r.CaseSensitive, WholeWord: r.WholeWord})
+		if err != nil {
+			return "", err
+		}
+		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), vl.Matches(copyPrefix+"*", f.regexpOf(pattern))
+		inPlaceholder := foundIn(context.Background(), pattern, []byte(vl.Placeholder))
+		if len(r.Without) > 0 && i == len(groups)-1 {
+			f.termsAbsent, holds, copyHolds = pattern, vl.Not(holds), vl.Not(copyHolds)
+			if inPlaceholder {
+				holds = vl.Or(holds, hasPlaceholder)
+			}
+		} else {
+			f.terms = append(f.terms, pattern)
+		}
+		if inPlaceholder {
+			inCopies = vl.And(inCopies, copyHolds)
+		}
+		all = vl.And(all, holds)
+	}
+	if inCopies != vl.All {
+		f.recheck = recheckWithoutPlaceholder(inCopies)
+	}
+	return all, nil
+}
+
+// copyPrefix begins the names of the copies that recheckWithoutPlaceholder searches.
+const copyPrefix = vl.Prefix + "copy."
+
+// recheckWithoutPlaceholder returns pipes that judge the entries with a placeholder by copies of their other
+// fields, since a wildcard cannot leave a field out. Dropping the emptied text also turns numbers
+// into text, which a regexp in a pipe needs (see asText).
+func recheckWithoutPlaceholder(inCopies string) string {
+	unwanted := make([]string, len(serverFields))
+	for i, name := range serverFields {
+		unwanted[i] = copyPrefix + name
+	}
+	copies := vl.Quote(copyPrefix + "*")
+	return fmt.Sprintf(` | format if (%s) "" as %s | drop_empty_fields | copy * as %s | delete %s | filter %s | delete %[3]s`,
+		hasPlaceholder, vl.TextField, copies, vl.QuoteAll(unwanted), vl.Or(vl.Has(vl.TextField), inCopies))
+}
+
+func (f *filter) regexpOf(pattern *match.Pattern) string {
+	expr := vl.WithinLines(pattern.Required()[0])
+	if f.request.WholeWord {
+		return `(?:\A|` + notWord + `)(?:` + expr + `)(?:\z|` + notWord + `)`
+	}
+	return expr
+}
+
+// holds selects the entries in which a pattern has a match, be it in a placeholder.
+func (f *filter) holds(pattern *match.Pattern, spelled bool) string {
+	var spellings []string
+	if spelled {
+		spellings = vl.Spellings(pattern.Required()[0])
+	}
+	expr := f.regexpOf(pattern)
+	in := func(quotedName string) string {
+		found := quotedName + ":~" + vl.Quote(expr)
+		if spellings == nil {
+			return found
+		}
+		plainly := make([]string, len(spellings))
+		for i, spelling := range spellings {
+			plainly[i] = quotedName + ":~" + vl.Quote(spelling)
+		}
+		return vl.And(vl.Or(plainly...), found)
+	}
+	own := in(vl.Quote(vl.TextField))
+	if f.request.Plain {
+		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), in(vl.Quote(vl.PlainField))))
+	}
+	return vl.Or(vl.And(pushed, own), vl.And(vl.Not(pushed), in("*")))
+}
+
+// contains reports whether our own matcher finds a pattern in an entry.
+func (f *filter) contains(ctx context.Context, row vl.Row, pattern *match.Pattern) bool {
+	isPushed := row.Get(vl.IDField) != nil
+	return slices.ContainsFunc(row.Fields, func(stored vl.Field) bool {
+		var sought bool
+		switch name := string(stored.Name); {
+		case name == vl.TextField:
+			sought = hasText(row)
+		case isPushed:
+			sought = name == vl.PlainField && f.request.Plain
+		default:
+			sought = !slices.Contains(serverFields, name)
+		}
+		return sought && foundIn(ctx, pattern, stored.Value)
+	})
+}
+
+func foundIn(ctx context.Context, pattern *match.Pattern, text []byte) bool {
+	m := pattern.Matcher()
+	defer m.Release()
+	_, found := m.Find(ctx, text, 0)
+	return found
+}
