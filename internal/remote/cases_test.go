@@ -131,9 +131,11 @@ func TestTermsAreNotSoughtInWhatTheServerAdds(t *testing.T) {
 			t.Errorf("%+v: found %d, counted %d", test, found, counted)
 		}
 	}
-	named := api.Request{Path: "vl://logs", Terms: []string{"missing"}, Extra: api.Extra{Fields: []string{"_stream"}}}
-	if got := allPages(t, s, named, 1000); len(got) != 20 || got[19].Fields[0].Value != `{rr.host="web"}` {
-		t.Errorf("with _stream named: %+v", got)
+	for _, name := range []string{"_time", "_stream", "_stream_id"} {
+		_, err := s.Search(t.Context(), api.Request{Path: "vl://logs", Extra: api.Extra{Where: []string{name + "~1"}}})
+		if fault.HintOf(err) != fault.Argument || !strings.Contains(err.Error(), "rr.own."+name) {
+			t.Errorf("a condition on %s: %v", name, err)
+		}
 	}
 }
 

@@ -78,6 +78,10 @@ func newFilter(req api.Request, at location, now time.Time) (*filter, error) {
 		if strings.HasSuffix(name, "*") {
 			return nil, fault.New(fault.Argument, "VictoriaLogs reads the field name %.60q as a wildcard; name a field that does not end in *", name)
 		}
+		if slices.Contains(serverFields, name) {
+			return nil, fault.New(fault.Argument, "%s is a field of VictoriaLogs itself; use @time, since and until, or a stream's fields by their own names. "+
+				"A pushed entry's own %[1]s is %s%[1]s", name, vl.OwnPrefix)
+		}
 	}
 	terms, err := f.compileTerms()
 	f.base = vl.And(f.timeFilter(), at.filter(), terms)
@@ -91,10 +95,7 @@ func (f *filter) String() string { return f.within(vl.All) }
 
 // within is String for those that also pass a filter on stored fields.
 func (f *filter) within(narrower string) string {
-	query, cleaned := vl.And(narrower, f.base), f.recheck
-	if !slices.Contains(f.namedFields(), vl.StreamField) {
-		cleaned = vl.DropStream + cleaned
-	}
+	query, cleaned := vl.And(narrower, f.base), vl.DropStream+f.recheck
 	if f.pipes == "" {
 		return vl.And(query, f.conditions) + cleaned
 	}

@@ -34,7 +34,7 @@ func (s *Searcher) Follow(ctx context.Context, req api.Request, wait time.Durati
 	result := &api.Result{Report: newReport(), Matches: []api.Match{}}
 	for {
 		req.Until = time.Now().Add(-holdBack).UTC().Format(time.RFC3339Nano)
-		at, f, err := s.open(req, time.Now())
+		at, f, err := s.open(ctx, req, time.Now())
 		if err == nil && !started {
 			started, err = true, startAtNewest(ctx, at, f, state)
 		}

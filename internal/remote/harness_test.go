@@ -56,6 +56,7 @@ var dawn = time.Date(2026, 3, 1, 6, 0, 0, 0, time.UTC)
 // awkward is text that would be syntax in LogsQL, or in JSON, if it were not quoted.
 var awkward = []string{
 	"disk", "Disk full", `say "hi"`, `C:\temp\new`, "a|b", "x) OR (y", "héllo", "HÉLLO", "결제", "* | delete", "it's", "a.b", "a+b", "#note", "`tick`", "_time:5m", "straße",
+	"Adiskⓐ", "—disk»",
 }
 
 // writeMixedLogs writes about count entries in each of five formats. Many share an instant.

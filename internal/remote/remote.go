@@ -151,13 +151,16 @@ func (l location) pathOf(row vl.Row) string {
 }
 
 // open checks a request. Ages count back from now.
-func (s *Searcher) open(req api.Request, now time.Time) (location, *filter, error) {
+func (s *Searcher) open(ctx context.Context, req api.Request, now time.Time) (location, *filter, error) {
 	at, err := s.locate(req.Path)
 	if err != nil {
 		return at, nil, err
 	}
 	f, err := newFilter(req, at, now)
-	return at, f, err
+	if err != nil {
+		return at, nil, err
+	}
+	return at, f, f.skipNeedlessRecheck(ctx, at)
 }
 
 // withTimeout makes a request's timeout reach the server.
@@ -168,6 +171,7 @@ func withTimeout(ctx context.Context, req *api.Request) (context.Context, contex
 	return context.WithCancel(ctx)
 }
 
+// newReport counts the server as one file.
 func newReport() api.Report {
-	return api.Report{Complete: true, Skipped: map[api.Reason]api.Skip{}, Stats: api.Stats{Index: "none"}}
+	return api.Report{Complete: true, Skipped: map[api.Reason]api.Skip{}, Stats: api.Stats{Index: "none", FilesSelected: 1}}
 }

@@ -30,7 +30,7 @@ func (s *Searcher) Search(ctx context.Context, req api.Request) (*api.Result, er
 	if req.MaxPerFile > 0 {
 		return nil, fault.New(fault.Argument, "a limit for each file cannot be honoured on VictoriaLogs; leave it out")
 	}
-	at, f, err := s.open(req, time.Unix(0, state.Now))
+	at, f, err := s.open(ctx, req, time.Unix(0, state.Now))
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +191,7 @@ func (s *Searcher) Stream(ctx context.Context, req api.Request, emit func(api.Li
 	began := time.Now()
 	ctx, cancel := withTimeout(ctx, &req)
 	defer cancel()
-	at, f, err := s.open(req, began)
+	at, f, err := s.open(ctx, req, began)
 	if err != nil {
 		return nil, err
 	}

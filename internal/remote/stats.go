@@ -53,7 +53,7 @@ func (s *Searcher) stats(ctx context.Context, req api.Request, opt api.StatsOpti
 	sides := make([]*side, len(job.Requests))
 	for i, req := range job.Requests {
 		sides[i] = &side{lead: job.Lead * time.Duration(i)}
-		sides[i].at, sides[i].filter, err = s.open(req, now)
+		sides[i].at, sides[i].filter, err = s.open(ctx, req, now)
 		if err == nil {
 			err = sides[i].survey(ctx, job.Plan)
 		}

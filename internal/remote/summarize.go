@@ -55,7 +55,7 @@ func (s *Searcher) Summarize(ctx context.Context, req api.Request, opt api.Summa
 	for _, each := range job.Sides {
 		one := new(side)
 		each.Request.Extract, sides[each.Side] = extract, one
-		one.at, one.filter, err = s.open(each.Request, began)
+		one.at, one.filter, err = s.open(ctx, each.Request, began)
 		if err == nil {
 			err = one.survey(ctx, new(aggregate.Plan))
 		}

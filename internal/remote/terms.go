@@ -15,8 +15,6 @@ import (
 // maxSpelledTerms keeps a query short. The first terms leave few entries for the others to be tried on.
 const maxSpelledTerms = 2
 
-const notWord = `[^\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc}]`
-
 var (
 	pushed         = vl.Has(vl.IDField)
 	hasPlaceholder = vl.And(vl.StartsWith(vl.TextField, vl.PlaceholderStart), vl.Not(pushed))
@@ -59,6 +57,19 @@ func (f *filter) compileTerms() (string, error) {
 	return all, nil
 }
 
+// skipNeedlessRecheck spares the cost of f.recheck, which reads every field, where no entry has a placeholder.
+func (f *filter) skipNeedlessRecheck(ctx context.Context, at location) error {
+	recheck := f.recheck
+	if recheck == "" {
+		return nil
+	}
+	f.recheck = ""
+	return at.client.Query(ctx, vl.And(f.timeFilter(), at.filter(), hasPlaceholder)+" | limit 1 | fields "+vl.TimeField, func(vl.Row) bool {
+		f.recheck = recheck
+		return true
+	})
+}
+
 // copyPrefix begins the names of the copies that recheckWithoutPlaceholder searches.
 const copyPrefix = vl.Prefix + "copy."
 
@@ -78,7 +89,7 @@ func recheckWithoutPlaceholder(inCopies string) string {
 func (f *filter) regexpOf(pattern *match.Pattern) string {
 	expr := vl.WithinLines(pattern.Required()[0])
 	if f.request.WholeWord {
-		return `(?:\A|` + notWord + `)(?:` + expr + `)(?:\z|` + notWord + `)`
+		return vl.WholeWord(expr)
 	}
 	return expr
 }

@@ -83,6 +83,16 @@ func Time(operator string, instant int64) string {
 // At selects the entries of one instant.
 func At(instant int64) string { return And(Time(">=", instant), Time("<=", instant)) }
 
+// WholeWord returns a regexp that finds expr where no word character (UTS #18) stands beside it.
+//
+// The server prints each regexp many times, and Go's printer tests every character of a class until
+// one lacks its other case, which here would take a second for each query. So the class also holds
+// "A", and the \b and \B on its far side rule that letter out again.
+func WholeWord(expr string) string {
+	const notWordOrA = `(?:[^\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D}\x{24B6}-\x{24E9}\x{1F130}-\x{1F149}\x{1F150}-\x{1F169}\x{1F170}-\x{1F189}]|A)`
+	return `(?:\A|(?:(?:\A|\W)\B|\w\b)` + notWordOrA + `)(?:` + expr + `)(?:\z|` + notWordOrA + `(?:\B(?:\z|\W)|\b\w))`
+}
+
 // WithinLines returns a regexp that finds in a text of several lines what tree finds in one of them.
 func WithinLines(tree *syntax.Regexp) string { return withinLines(tree).String() }
 
