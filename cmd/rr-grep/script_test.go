@@ -7,8 +7,10 @@ package main
 //	write FILE TEXT              write a text; both may have Go's escapes
 //	count FILE N                 write a log of N numbered lines, a second apart
 //	spoil GLOB                   invert the second half of each file, and keep its time
+//	cluster                      start VictoriaLogs at $CLUSTER
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +22,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rapidread/rapidread/internal/cli/indexer"
+	"github.com/rapidread/rapidread/internal/testutil/cluster"
 	"github.com/rapidread/rapidread/internal/testutil/texttest"
 )
 
@@ -29,7 +32,9 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
-	for name, run := range map[string]func(*testscript.TestScript, []string){"exits": exits, "write": write, "count": count, "spoil": spoil} {
+	for name, run := range map[string]func(*testscript.TestScript, []string){
+		"exits": exits, "write": write, "count": count, "spoil": spoil, "cluster": startCluster,
+	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {
 				ts.Fatalf("%s cannot be negated", name)
@@ -79,6 +84,13 @@ func count(ts *testscript.TestScript, args []string) {
 	lines, err := strconv.Atoi(args[1])
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), texttest.Sample(lines), 0o600))
+}
+
+func startCluster(ts *testscript.TestScript, _ []string) {
+	c, err := cluster.Start(context.Background(), ts.MkAbs(".cluster"), "100y")
+	ts.Check(err)
+	ts.Defer(c.Stop)
+	ts.Setenv("CLUSTER", c.URL)
 }
 
 func spoil(ts *testscript.TestScript, args []string) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -27,7 +28,7 @@ func (s *Searcher) Search(ctx context.Context, req api.Request) (*api.Result, er
 	if err != nil {
 		return nil, err
 	}
-	if req.MaxPerFile > 0 {
+	if req.MaxPerFile > 0 && req.Mode != api.ModeFiles {
 		return nil, fault.New(fault.Argument, "a limit for each file cannot be honoured on VictoriaLogs; leave it out")
 	}
 	at, f, err := s.open(ctx, req, time.Unix(0, state.Now))
@@ -153,7 +154,7 @@ func (s *Searcher) count(ctx context.Context, at location, req *api.Request, sta
 	if req.Mode == api.ModeFiles {
 		spec.GroupBy = []string{where.File}
 	}
-	counting.Mode, counting.Order, counting.Reverse, counting.Records = "", "", false, false
+	counting.Mode, counting.Order, counting.Reverse, counting.Records, counting.MaxPerFile = "", "", false, false, 0
 	table, err := s.stats(ctx, counting, api.StatsOptions{Spec: spec}, time.Unix(0, state.Now))
 	if err != nil {
 		return err
@@ -169,7 +170,7 @@ func (s *Searcher) count(ctx context.Context, at location, req *api.Request, sta
 	var files []api.FileCount
 	for _, row := range table.Rows {
 		if path := at.root() + row[0].Text; path > state.At.Key {
-			files = append(files, api.FileCount{Path: path, Count: int64(row[1].Float)})
+			files = append(files, api.FileCount{Path: path, Count: min(int64(row[1].Float), cmp.Or(int64(req.MaxPerFile), math.MaxInt64))})
 		}
 	}
 	slices.SortFunc(files, func(a, b api.FileCount) int { return cmp.Compare(a.Path, b.Path) })

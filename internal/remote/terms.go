@@ -36,7 +36,7 @@ func (f *filter) compileTerms() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), vl.Matches(copyPrefix+"*", f.regexpOf(pattern))
+		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), vl.MatchesAny(copyPrefix+"*", f.regexpsOf(pattern))
 		inPlaceholder := foundIn(context.Background(), pattern, []byte(vl.Placeholder))
 		if len(r.Without) > 0 && i == len(groups)-1 {
 			f.termsAbsent, holds, copyHolds = pattern, vl.Not(holds), vl.Not(copyHolds)
@@ -86,12 +86,12 @@ func recheckWithoutPlaceholder(inCopies string) string {
 		hasPlaceholder, vl.TextField, copies, vl.QuoteAll(unwanted), vl.Or(vl.Has(vl.TextField), inCopies))
 }
 
-func (f *filter) regexpOf(pattern *match.Pattern) string {
+func (f *filter) regexpsOf(pattern *match.Pattern) []string {
 	expr := vl.WithinLines(pattern.Required()[0])
 	if f.request.WholeWord {
 		return vl.WholeWord(expr)
 	}
-	return expr
+	return []string{expr}
 }
 
 // holds selects the entries in which a pattern has a match, be it in a placeholder.
@@ -100,21 +100,16 @@ func (f *filter) holds(pattern *match.Pattern, spelled bool) string {
 	if spelled {
 		spellings = vl.Spellings(pattern.Required()[0])
 	}
-	expr := f.regexpOf(pattern)
-	in := func(quotedName string) string {
-		found := quotedName + ":~" + vl.Quote(expr)
+	exprs := f.regexpsOf(pattern)
+	in := func(name string) string {
 		if spellings == nil {
-			return found
+			return vl.MatchesAny(name, exprs)
 		}
-		plainly := make([]string, len(spellings))
-		for i, spelling := range spellings {
-			plainly[i] = quotedName + ":~" + vl.Quote(spelling)
-		}
-		return vl.And(vl.Or(plainly...), found)
+		return vl.And(vl.MatchesAny(name, spellings), vl.MatchesAny(name, exprs))
 	}
-	own := in(vl.Quote(vl.TextField))
+	own := in(vl.TextField)
 	if f.request.Plain {
-		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), in(vl.Quote(vl.PlainField))))
+		own = vl.Or(own, vl.And(vl.Has(vl.PlainField), in(vl.PlainField)))
 	}
 	return vl.Or(vl.And(pushed, own), vl.And(vl.Not(pushed), in("*")))
 }

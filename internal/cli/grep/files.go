@@ -2,6 +2,7 @@ package grep
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/rapidread/rapidread/internal/base/fault"
@@ -94,6 +95,9 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		request.Pipe.Reader = file
 	}
 	switch note, hidden := r.hidesLines(t); {
+	case t.isRemote() && r.needsWholeFiles():
+		return errors.New("VictoriaLogs holds entries and no files, so --files, --files-without-match, --include-zero, " +
+			"--count-matches, --definition and --outline cannot be honoured; use -l or -c")
 	case r.mode == modeFileList:
 		answer = r.listFiles
 	case r.findsSymbols:
@@ -116,6 +120,10 @@ func (r *runner) searchTarget(ctx context.Context, t target) error {
 		r.account(t, *report)
 	}
 	return err
+}
+
+func (o *options) needsWholeFiles() bool {
+	return o.findsSymbols || o.mode == modeFileList || o.mode == modeFilesWithout || o.mode == modeCountMatches || o.mode == modeCount && o.includeZero
 }
 
 func (r *runner) streamFiles(ctx context.Context, request api.Request, spell speller) (*api.Report, error) {

@@ -138,7 +138,7 @@ func (r *runner) choosePrinter(targets []target) {
 		return
 	}
 	screen := r.std.out.Interactive
-	paths := r.paths.or(len(targets) > 1 || targets[0].isDir() || r.vimgrep)
+	paths := r.paths.or(len(targets) > 1 || targets[0].isDir() || r.vimgrep || targets[0].isRemote() && r.mode == modeCount)
 	r.showsPaths = paths
 	r.printer = output.Text(r.out, output.Layout{
 		Paths: paths, Heading: r.heading.or(screen), Null: r.null,

@@ -47,6 +47,8 @@ func targetsOf(paths []string, piped bool) []target {
 
 func (t target) isDir() bool { return t.info != nil && t.info.IsDir() || t.members != "" }
 
+func (t target) isRemote() bool { return remote.Serves(t.path, "") }
+
 // membersPrefix returns "" unless t has members. The search reports whatever else is wrong.
 func (t target) membersPrefix() string {
 	if t.isDir() || t.isStream() {
@@ -86,7 +88,7 @@ func (t target) name() string {
 type speller func(found string) string
 
 func (t target) speller() speller {
-	if remote.Serves(t.path, "") {
+	if t.isRemote() {
 		return func(found string) string { return found }
 	}
 	if !t.isDir() {

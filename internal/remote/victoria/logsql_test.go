@@ -13,7 +13,7 @@ func TestWholeWordAgreesWithTheOracle(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	parts := []string{"cat", "cat", "A", "a", "_", "7", " ", "-", "é", "—", "ⓐ", "\u200d", "🙂", "\xff"}
 	for _, term := range []string{"cat", "A", "-", "é", "cat-"} {
-		got := regexp.MustCompile(WholeWord(regexp.QuoteMeta(term)))
+		got := regexp.MustCompile(strings.Join(WholeWord(regexp.QuoteMeta(term)), "|"))
 		want := oracle.Compile(oracle.Query{Terms: []string{term}, CaseSensitive: true, WholeWord: true})
 		for range 5000 {
 			var text strings.Builder
