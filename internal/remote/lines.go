@@ -25,17 +25,15 @@ func readLines(ctx context.Context, at location, f *filter, result *api.Result) 
 	query := fmt.Sprintf("%s | sort by (%[4]s desc) limit %[2]d | union (%s | sort by (%[4]s) limit %[5]d)",
 		f.within(fmt.Sprintf("%s:<%d", line, req.FromLine)), entriesBefore, f.within(fmt.Sprintf("%s:>=%d", line, req.FromLine)), line, req.MaxMatches+1)
 	var found []lines.Line
-	entries := 0
 	err := at.client.Query(ctx, query, func(row vl.Row) bool {
-		entries++
 		found = append(found, slices.DeleteFunc(linesOf(row.Clone()), func(l lines.Line) bool { return l.Number < req.FromLine })...)
 		return true
 	})
+	if err == nil && len(found) == 0 {
+		err = at.mustExist(ctx)
+	}
 	if err != nil {
 		return err
-	}
-	if entries == 0 && !f.period.Bounded() {
-		return fault.New(fault.Missing, "%s holds no entry of %s; it may have passed the retention period, so search again", at.root(), req.Path)
 	}
 	slices.SortFunc(found, func(a, b lines.Line) int {
 		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Start, b.Start))

@@ -142,6 +142,15 @@ func (l location) filter() string {
 	return vl.All
 }
 
+// has reports whether a filter selects any entry at l.
+func (l location) has(ctx context.Context, filter string) (found bool, err error) {
+	err = l.client.Query(ctx, vl.And(l.filter(), filter)+" | limit 1 | fields "+vl.TimeField, func(vl.Row) bool {
+		found = true
+		return true
+	})
+	return found, err
+}
+
 // pathOf returns the path of an entry's file or, if another shipper wrote it, of the server.
 func (l location) pathOf(row vl.Row) string {
 	if fingerprint := row.Get(vl.FileField); fingerprint != nil {

@@ -41,6 +41,9 @@ func (s *Searcher) Search(ctx context.Context, req api.Request) (*api.Result, er
 		err = readLines(ctx, at, f, result)
 	case f.request.Mode == api.ModeLines:
 		err = fillPage(ctx, at, f, state, result)
+		if err == nil && state.At == (position{}) {
+			err = explainNone(ctx, at, f, &result.Report)
+		}
 	default:
 		err = s.count(ctx, at, &f.request, state, result)
 	}
@@ -163,6 +166,9 @@ func (s *Searcher) count(ctx context.Context, at location, req *api.Request, sta
 		result.Complete = false
 		result.Notify("%s", cmp.Or(table.Notice, "Only the files with the most entries are listed; narrow the path."))
 	}
+	if table.Entries == 0 {
+		result.Notify("%s", table.Notice)
+	}
 	if req.Mode == api.ModeCount {
 		result.Total = &table.Entries
 		return nil
@@ -210,8 +216,11 @@ func (s *Searcher) Stream(ctx context.Context, req api.Request, emit func(api.Li
 			break
 		}
 	}
+	if taken == 0 {
+		err = explainNone(ctx, at, f, &report)
+	}
 	report.Stats.Elapsed = time.Since(began)
-	return &report, nil
+	return &report, err
 }
 
 // fieldsOf returns the values of the fields that the request names, each clipped to width bytes.

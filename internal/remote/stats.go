@@ -41,7 +41,11 @@ type side struct {
 func (s *Searcher) Stats(ctx context.Context, req api.Request, opt api.StatsOptions) (*api.Table, error) {
 	ctx, cancel := withTimeout(ctx, &req)
 	defer cancel()
-	return s.stats(ctx, req, opt, time.Now())
+	table, err := s.stats(ctx, req, opt, time.Now())
+	if err == nil && table.Entries == 0 {
+		table.Notify("No entry was selected.")
+	}
+	return table, err
 }
 
 func (s *Searcher) stats(ctx context.Context, req api.Request, opt api.StatsOptions, now time.Time) (*api.Table, error) {
@@ -298,40 +302,3 @@ func queryBuckets(ctx context.Context, plan *aggregate.Plan, sides []*side, best
 
 // maxFilterBytes leaves room within the 16 KiB that a server allows a query by default.
 const maxFilterBytes = 8 << 10
-
-// explainStats gives the reasons for a zero or a column of nulls.
-func explainStats(ctx context.Context, plan *aggregate.Plan, s *side, table *api.Table) error {
-	var doubtful []string
-	for _, name := range plan.Fields {
-		if table.Entries > 0 && table.Missing[name] == table.Entries {
-			doubtful = append(doubtful, name)
-		}
-	}
-	if table.Entries == 0 {
-		table.Notify("No entry was selected.")
-		for _, c := range s.filter.checks {
-			doubtful = append(doubtful, c.Name)
-		}
-	}
-	if doubtful == nil {
-		return nil
-	}
-	var names []string
-	query := vl.And(s.filter.timeFilter(), s.at.filter()) + vl.DropStream + " | limit 10000 | field_names | sort by (hits desc) limit 1000"
-	err := s.at.client.Query(ctx, query, func(row vl.Row) bool {
-		if name := string(row.Get("name")); !vl.IsReserved(name) {
-			names = append(names, name)
-		}
-		return true
-	})
-	for _, name := range doubtful {
-		switch {
-		case strings.HasPrefix(name, "@") || s.filter.fields.IsExtracted(name):
-		case !slices.Contains(names, name):
-			table.Notify("No entry in a sample has the field %.60q; the nearest names are %s.", name, strings.Join(field.Nearest(name, names, 5), ", "))
-		case table.Entries > 0:
-			table.Notify("The field %.60q is absent, or no number, in every selected entry.", name)
-		}
-	}
-	return err
-}

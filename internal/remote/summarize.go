@@ -82,6 +82,11 @@ func (s *Searcher) Summarize(ctx context.Context, req api.Request, opt api.Summa
 			return nil, err
 		}
 	}
+	if selected := sides[summary.Selected]; selected.tally.Entries == 0 {
+		if err := explainNone(ctx, selected.at, selected.filter, &report); err != nil {
+			return nil, err
+		}
+	}
 	result := job.Result(report, false)
 	result.Overview.Fields = slices.DeleteFunc(result.Overview.Fields, func(f summary.Field) bool {
 		return f.Name == "time" || f.Name == "message" || f.Name == "level" // asJSONLine has made those up

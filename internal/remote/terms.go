@@ -36,7 +36,7 @@ func (f *filter) compileTerms() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), vl.MatchesAny(copyPrefix+"*", f.regexpsOf(pattern))
+		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), f.matches(copyPrefix+"*", pattern)
 		inPlaceholder := foundIn(context.Background(), pattern, []byte(vl.Placeholder))
 		if len(r.Without) > 0 && i == len(groups)-1 {
 			f.termsAbsent, holds, copyHolds = pattern, vl.Not(holds), vl.Not(copyHolds)
@@ -59,15 +59,14 @@ func (f *filter) compileTerms() (string, error) {
 
 // skipNeedlessRecheck spares the cost of f.recheck, which reads every field, where no entry has a placeholder.
 func (f *filter) skipNeedlessRecheck(ctx context.Context, at location) error {
-	recheck := f.recheck
-	if recheck == "" {
+	if f.recheck == "" {
 		return nil
 	}
-	f.recheck = ""
-	return at.client.Query(ctx, vl.And(f.timeFilter(), at.filter(), hasPlaceholder)+" | limit 1 | fields "+vl.TimeField, func(vl.Row) bool {
-		f.recheck = recheck
-		return true
-	})
+	needed, err := at.has(ctx, vl.And(f.timeFilter(), hasPlaceholder))
+	if !needed {
+		f.recheck = ""
+	}
+	return err
 }
 
 // copyPrefix begins the names of the copies that recheckWithoutPlaceholder searches.
@@ -86,12 +85,13 @@ func recheckWithoutPlaceholder(inCopies string) string {
 		hasPlaceholder, vl.TextField, copies, vl.QuoteAll(unwanted), vl.Or(vl.Has(vl.TextField), inCopies))
 }
 
-func (f *filter) regexpsOf(pattern *match.Pattern) []string {
+// matches selects the entries in whose field a pattern has a match. A name may end in a wildcard.
+func (f *filter) matches(name string, pattern *match.Pattern) string {
 	expr := vl.WithinLines(pattern.Required()[0])
 	if f.request.WholeWord {
-		return vl.WholeWord(expr)
+		return vl.MatchesWord(name, expr)
 	}
-	return []string{expr}
+	return vl.Matches(name, expr)
 }
 
 // holds selects the entries in which a pattern has a match, be it in a placeholder.
@@ -100,12 +100,15 @@ func (f *filter) holds(pattern *match.Pattern, spelled bool) string {
 	if spelled {
 		spellings = vl.Spellings(pattern.Required()[0])
 	}
-	exprs := f.regexpsOf(pattern)
 	in := func(name string) string {
 		if spellings == nil {
-			return vl.MatchesAny(name, exprs)
+			return f.matches(name, pattern)
 		}
-		return vl.And(vl.MatchesAny(name, spellings), vl.MatchesAny(name, exprs))
+		plainly := make([]string, len(spellings))
+		for i, spelling := range spellings {
+			plainly[i] = vl.Matches(name, spelling)
+		}
+		return vl.And(vl.Or(plainly...), f.matches(name, pattern))
 	}
 	own := in(vl.TextField)
 	if f.request.Plain {

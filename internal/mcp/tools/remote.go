@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/rapidread/rapidread/internal/base/fault"
 	"github.com/rapidread/rapidread/internal/content/lines"
 	"github.com/rapidread/rapidread/internal/engine/api"
 	"github.com/rapidread/rapidread/internal/mcp/render"
@@ -15,9 +18,18 @@ import (
 // searcher returns what answers a request: VictoriaLogs, or the engine of local files.
 func (c *call) searcher(r *api.Request) api.Searcher {
 	if remote.Serves(r.Path, r.Cursor) {
+		c.askedRemote = true
 		return c.remote
 	}
 	return c.engine
+}
+
+// explainRemotePath replaces the failure of a tool that looked for a path of VictoriaLogs on disk.
+func (c *call) explainRemotePath(request Call, err error) error {
+	if fault.HintOf(err) != fault.Missing || c.askedRemote || !remote.Serves(gjson.Get(request.Arguments, "path").Str, "") {
+		return err
+	}
+	return fault.New(fault.Argument, "%s reads only local files; on VictoriaLogs use rr.search, rr.stats, rr.summarize or rr.follow", request.Name)
 }
 
 // followRemote is rr.follow on VictoriaLogs, where max_lines counts entries.
@@ -27,6 +39,7 @@ func (c *call) followRemote(a *followArgs) (*read.NewLines, error) {
 		Extra:      api.Extra{Plain: !a.Raw, Level: a.Level, Where: a.Where, Extract: a.Extract},
 		MaxMatches: a.MaxLines, MaxLineBytes: c.lineBytes(a.lineArgs), Budget: render.SearchBudget(c.room(pathField, a.Path)),
 	}
+	c.askedRemote = true
 	found, err := c.remote.Follow(c.ctx, r, time.Duration(a.WaitMS)*time.Millisecond)
 	if err != nil {
 		return nil, err

@@ -177,6 +177,8 @@ type call struct {
 	budget   int // the bytes that the result may take
 	ticket   ticket
 	resume   func() // lets background builds go on
+
+	askedRemote bool
 }
 
 // Call runs a tool. Every failure, a panic included, becomes a Reply.
@@ -209,6 +211,7 @@ func (s *Set) Call(ctx context.Context, request Call) (reply Reply) {
 	for i := range all {
 		if all[i].Name == request.Name {
 			reply.Text, err = all[i].run(c, request.Arguments)
+			err = c.explainRemotePath(request, err)
 			return reply
 		}
 	}

@@ -69,16 +69,6 @@ func StartsWith(name, prefix string) string { return Equals(name, prefix) + "*" 
 // Matches selects the entries in whose field a regexp finds a match.
 func Matches(name, expr string) string { return Quote(name) + ":~" + Quote(expr) }
 
-// MatchesAny selects the entries in whose field one of some regexps finds a match. A name that ends
-// in * stands for all that begin alike.
-func MatchesAny(name string, exprs []string) string {
-	filters := make([]string, len(exprs))
-	for i, expr := range exprs {
-		filters[i] = Matches(name, expr)
-	}
-	return Or(filters...)
-}
-
 // From selects the entries whose field is not before text, byte by byte. Before selects the others.
 func From(name, text string) string { return Not(Before(name, text)) }
 
@@ -93,19 +83,25 @@ func Time(operator string, instant int64) string {
 // At selects the entries of one instant.
 func At(instant int64) string { return And(Time(">=", instant), Time("<=", instant)) }
 
-// WholeWord returns regexps of which one finds expr where no word character (UTS #18) stands beside
-// it. The first is quick, and finds it between ASCII characters.
+// MatchesWord is Matches where no word character (UTS #18) stands beside the match. The exact
+// regexp is slow, so it is tried only where the quick one may have missed a match.
+func MatchesWord(name, expr string) string {
+	quick, exact := wordRegexps(expr)
+	return Or(Matches(name, quick), And(Matches(name, `[[:^ascii:]]`), Matches(name, exact)))
+}
+
+// wordRegexps returns a regexp for expr as a whole word between ASCII characters, and one for any.
 //
 // The server prints each regexp many times, and Go's printer tests every character of a class until
-// one lacks its other case, which here would take a second for each query. So the second regexp's
+// one lacks its other case, which here would take a second for each query. So the exact regexp's
 // class also holds "A", and the \b and \B on its far side rule that letter out again.
-func WholeWord(expr string) []string {
-	const asciiNotWord = `[^\w[:^ascii:]]`
-	const notWordOrA = `(?:[^\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D}\x{24B6}-\x{24E9}\x{1F130}-\x{1F149}\x{1F150}-\x{1F169}\x{1F170}-\x{1F189}]|A)`
-	return []string{
-		`(?:\A|` + asciiNotWord + `)(?:` + expr + `)(?:\z|` + asciiNotWord + `)`,
-		`(?:\A|(?:(?:\A|\W)\B|\w\b)` + notWordOrA + `)(?:` + expr + `)(?:\z|` + notWordOrA + `(?:\B(?:\z|\W)|\b\w))`,
-	}
+func wordRegexps(expr string) (quick, exact string) {
+	const (
+		asciiNotWord = `[^\w[:^ascii:]]`
+		notWordOrA   = `(?:[^\pL\pM\p{Nd}\p{Nl}\p{Pc}` + "\u200c\u200dⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉" + `]|A)`
+	)
+	return `(?:\A|` + asciiNotWord + `)(?:` + expr + `)(?:\z|` + asciiNotWord + `)`,
+		`(?:\A|(?:(?:\A|\W)\B|\w\b)` + notWordOrA + `)(?:` + expr + `)(?:\z|` + notWordOrA + `(?:\B(?:\z|\W)|\b\w))`
 }
 
 // WithinLines returns a regexp that finds in a text of several lines what tree finds in one of them.
