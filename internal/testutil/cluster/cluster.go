@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -33,6 +33,9 @@ func Start(ctx context.Context, dir, retention string) (_ *Cluster, err error) {
 	if _, err := exec.LookPath(Program); err != nil {
 		return nil, ErrNotInstalled
 	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
 	c := new(Cluster)
 	defer func() {
 		if err != nil {
@@ -40,47 +43,42 @@ func Start(ctx context.Context, dir, retention string) (_ *Cluster, err error) {
 		}
 	}()
 	for _, name := range []string{"a", "b"} {
-		address, err := c.start(ctx, "-storageDataPath="+filepath.Join(dir, name), "-retentionPeriod="+retention)
+		address, err := c.start(ctx, filepath.Join(dir, name+".log"), "-storageDataPath="+filepath.Join(dir, name), "-retentionPeriod="+retention)
 		if err != nil {
 			return nil, err
 		}
 		c.nodes = append(c.nodes, address)
 	}
-	front, err := c.start(ctx, "-storageNode="+strings.Join(c.nodes, ","))
+	front, err := c.start(ctx, filepath.Join(dir, "front.log"), "-storageNode="+strings.Join(c.nodes, ","))
 	c.URL = "http://" + front
 	return c, err
 }
 
-func (c *Cluster) start(ctx context.Context, flags ...string) (address string, _ error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+var started = regexp.MustCompile(`started server at http://([0-9.:]+)/`)
+
+// start lets the server choose its port, and reads it from its log: a port chosen here might be
+// taken by another test before the server had it.
+func (c *Cluster) start(ctx context.Context, logPath string, flags ...string) (address string, _ error) {
+	log, err := os.Create(logPath)
 	if err != nil {
 		return "", err
 	}
-	address = listener.Addr().String()
-	process := exec.Command(Program, append(flags, "-httpListenAddr="+address, "-http.maxGracefulShutdownDuration=0s")...)
-	if err := errors.Join(listener.Close(), process.Start()); err != nil {
+	defer log.Close()
+	process := exec.Command(Program, append(flags, "-httpListenAddr=127.0.0.1:0", "-http.maxGracefulShutdownDuration=0s")...)
+	process.Stderr = log
+	if err := process.Start(); err != nil {
 		return "", err
 	}
 	c.processes = append(c.processes, process)
-	for deadline := time.Now().Add(time.Minute); get(ctx, "http://"+address+"/health") != nil; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) || ctx.Err() != nil {
-			return "", fmt.Errorf("%s did not start on %s", Program, address)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		text, err := os.ReadFile(logPath)
+		if m := started.FindSubmatch(text); m != nil {
+			return string(m[1]), nil
+		}
+		if err != nil || time.Now().After(deadline) || ctx.Err() != nil {
+			return "", errors.Join(fmt.Errorf("%s did not start: %s", Program, text), err)
 		}
 	}
-	return address, nil
-}
-
-func get(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
-	if err != nil {
-		return err
-	}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
 }
 
 // StopNode kills the first storage node.
