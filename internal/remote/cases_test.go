@@ -114,8 +114,8 @@ func TestTermsAreNotSoughtInWhatTheServerAdds(t *testing.T) {
 	must.OK(t, clientOf(t, c.URL).Insert(t.Context(), []byte(body.String())))
 	awaitCount(t, s, everything, 40)
 	for _, test := range []struct {
-		terms, without []string
-		want           int
+		terms, without, where []string
+		want                  int
 	}{
 		{terms: []string{"missing"}, want: 20},
 		{terms: []string{"https"}, want: 0},
@@ -124,8 +124,10 @@ func TestTermsAreNotSoughtInWhatTheServerAdds(t *testing.T) {
 		{without: []string{"missing"}, want: 20},
 		{without: []string{"https", "515"}, want: 36},
 		{without: []string{"0000", "2026", "host"}, want: 40},
+		{where: []string{"@message~missing"}, want: 10},
+		{where: []string{"!@message"}, want: 20},
 	} {
-		req := api.Request{Path: "vl://logs", Terms: test.terms, Without: test.without}
+		req := api.Request{Path: "vl://logs", Terms: test.terms, Without: test.without, Extra: api.Extra{Where: test.where}}
 		found := len(allPages(t, s, req, 1000))
 		if counted := countOf(t, s, req); found != test.want || counted != test.want {
 			t.Errorf("%+v: found %d, counted %d", test, found, counted)
@@ -136,6 +138,56 @@ func TestTermsAreNotSoughtInWhatTheServerAdds(t *testing.T) {
 		if fault.HintOf(err) != fault.Argument || !strings.Contains(err.Error(), "rr.own."+name) {
 			t.Errorf("a condition on %s: %v", name, err)
 		}
+	}
+}
+
+func TestPushedValuesKeepTheirSpelling(t *testing.T) {
+	t.Parallel()
+	c, path := startCluster(t), filepath.Join(t.TempDir(), "app.log")
+	var text strings.Builder
+	for i := range 20 { // enough values to be stored as numbers, addresses and times
+		fmt.Fprintf(&text, `2026-03-01 14:05:00 INFO ver=1.%d cost=0.%02[1]d batch=2026_%02[1]d host=10.0.0.%03[1]d due="2026-04-01 00:00:%02[1]d.000Z" n=-%[1]d`+"\n", i)
+	}
+	must.OK(t, os.WriteFile(path, []byte(text.String()), 0o600))
+	pushAll(t, c.URL, path)
+	s := connect(t, c.URL)
+	for _, condition := range []string{"ver=1.10", "ver=1.1", "cost=0.07", "batch=2026_05", "host=10.0.0.007", "due=2026-04-01 00:00:07.000Z", "n=-0"} {
+		name, value, _ := strings.Cut(condition, "=")
+		req := api.Request{Path: "vl://logs", Extra: api.Extra{Where: []string{condition}, Fields: []string{name}}}
+		if found := allPages(t, s, req, 100); len(found) != 1 || found[0].Fields[0].Value != value || countOf(t, s, req) != 1 {
+			t.Errorf("%s: counted %d, found %+v", condition, countOf(t, s, req), found)
+		}
+	}
+	extracted := api.Request{Path: "vl://logs", Extra: api.Extra{Extract: `batch=(?P<ver>\d+_1)`}}
+	table := must.Get(s.Stats(t.Context(), extracted, api.StatsOptions{Spec: aggregate.Spec{GroupBy: []string{"ver"}}}))
+	if row := table.Rows[0]; row[0].Text != "2026_1" || row[1].Float != 10 {
+		t.Errorf("%+v", table.Rows)
+	}
+}
+
+// The fixture holds the entries that a push in format 1 made of the log beside it.
+func TestEntriesPushedInFormat1(t *testing.T) {
+	t.Parallel()
+	const dir = "../../testdata/push-v1/"
+	c := startCluster(t)
+	s := connect(t, c.URL)
+	must.OK(t, clientOf(t, c.URL).Insert(t.Context(), must.Get(os.ReadFile(dir+"entries.jsonl"))))
+	awaitCount(t, s, everything, 3)
+	req := api.Request{Path: "vl://logs/var/log/app.log", Extra: api.Extra{Fields: []string{"version", "note", "rr.own._time"}}}
+	var got []string
+	for _, m := range allPages(t, s, req, 10) {
+		got = append(got, fmt.Sprint(m.Line.Number, " ", m.Entry.Time.Format(time.RFC3339), " ", m.Entry.Level, " ", len(m.After), m.Fields))
+	}
+	want := []string{
+		"1 2026-03-01T14:04:58+01:00 INFO 0 [{version 1.10 true} {note  true} {rr.own._time  false}]",
+		"2 2026-03-01T14:05:02+01:00 ERROR 2 [{version  false} {note  false} {rr.own._time  false}]",
+		"5 2026-03-01T14:06:10+01:00 WARN 0 [{version  false} {note  false} {rr.own._time soon true}]",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if result := pushAll(t, c.URL, dir+"app.log"); result.Sent != 0 || result.Present != 3 {
+		t.Errorf("pushed again: %+v", result)
 	}
 }
 

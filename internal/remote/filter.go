@@ -134,7 +134,7 @@ func (f *filter) timeFilter() string {
 
 func (f *filter) compilePipes() {
 	fallBack := func(name string) {
-		f.pipes += fmt.Sprintf(` | format if (%s) "<%s>" as %s`, vl.Not(vl.Has(name)), vl.TextField, vl.Quote(name))
+		f.pipes += fmt.Sprintf(` | format if (%s) "<%s>" as %s`, vl.And(vl.Not(vl.Has(name)), vl.Not(hasPlaceholder)), vl.TextField, vl.Quote(name))
 	}
 	if slices.Contains(f.namedFields(), where.Message) {
 		fallBack(vl.MessageField)
@@ -142,6 +142,9 @@ func (f *filter) compilePipes() {
 	if f.request.Extract != "" {
 		fallBack(vl.PlainField)
 		f.pipes += fmt.Sprintf(" | extract_regexp %s from %s", vl.Quote("(?-s)"+f.request.Extract), vl.Quote(vl.PlainField))
+		for _, name := range f.fields.Extracted() { // each has replaced any stored field of its name
+			f.pipes += " | delete " + vl.Quote(verbatimName(name))
+		}
 	}
 }
 
@@ -154,8 +157,11 @@ const (
 func isNumber(name string) string { return vl.Matches(name, plainNumber) }
 
 func irregularNumber(name string) string {
-	return vl.And(vl.Matches(name, maybeNumber), vl.Not(isNumber(name)))
+	return vl.Or(vl.And(vl.Matches(name, maybeNumber), vl.Not(isNumber(name))), vl.Matches(vl.VerbatimPrefix+name, "_"))
 }
+
+// irregularText selects the entries in which the cluster may have respelled a field.
+func irregularText(name string) string { return vl.Has(vl.VerbatimPrefix + name) }
 
 // irregularValue selects the entries in which the cluster does not hold a field as it is meant.
 func irregularValue(name string) string {
@@ -184,6 +190,8 @@ func (f *filter) compileConditions() {
 		irregular := vl.Or(irregularValue(c.Name), vl.StartsWith(name, "["), vl.Equals(name, vl.Empty))
 		if c.Numeric {
 			irregular = vl.Or(irregular, irregularNumber(name))
+		} else if c.Operator != where.Present && c.Operator != where.Absent {
+			irregular = vl.Or(irregular, irregularText(name))
 		}
 		if c.Numeric && (len(c.Value) > 15 || !c.Number.Exact) {
 			irregular = vl.All

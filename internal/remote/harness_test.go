@@ -74,7 +74,8 @@ func writeMixedLogs(t *testing.T, dir string, count int) {
 				route(), status(), pick("12", "7.25", "0.1", "300", "null"), pick(awkward...), pick("", "", `,"tags":["a","B"]`, `,"tags":"a"`, `,"note":""`, `,"note":"x"`))
 		},
 		"worker.log": func(at time.Time) string {
-			return fmt.Sprintf(`ts=%s level=%s msg=%q route=%s status=%s wait=%s`, at.Format(time.RFC3339), level(), message(), route(), status(), pick("250ms", "1.5s", "3", "soon"))
+			return fmt.Sprintf(`ts=%s level=%s msg=%q route=%s status=%s wait=%s version=1.%d batch=%d_0%d`, at.Format(time.RFC3339), level(), message(), route(), status(), pick("250ms", "1.5s", "3", "soon"),
+				random.IntN(21), 1+random.IntN(3), random.IntN(4))
 		},
 		"java.log": func(at time.Time) string {
 			return at.Format("2006-01-02 15:04:05.000 ") + strings.ToUpper(level()) + " " + message() + pick("", "", "\n\tat shop.Pay.<init>(Pay.java:7)\n\tat "+pick(awkward...))

@@ -19,7 +19,7 @@ import (
 
 var (
 	entriesEach = flag.Int("entries", 150, "how many entries each of the five logs has")
-	queries     = flag.Int("queries", 70, "how many random searches and statistics are compared")
+	queries     = flag.Int("queries", 120, "how many random searches and statistics are compared")
 )
 
 func randomRequest(random *rand.Rand) api.Request {
@@ -53,7 +53,7 @@ func randomRequest(random *rand.Rand) api.Request {
 	for range random.IntN(3) {
 		req.Where = append(req.Where, pick("status>=500", "status!=200", "status=404", "route=/pay", "route~^/[ac]", "route!~a", "route>/a", "took<7.25", "took>=0.1",
 			"wait>1s", "tags=b", "tags!=a", "note", "!note", "note=", "req.user name="+pick(awkward...), "msg~"+regexp.QuoteMeta(pick(awkward...)),
-			"@level>=warn", "@message~^disk", `a"b|c=1`, "n>20"))
+			"@level>=warn", "@message~^disk", `a"b|c=1`, "n>20", "version=1.10", "version!=1.1", "version~0$", "version<1.15", "batch=2_01", "batch>5"))
 	}
 	if slices.Contains(req.Where, "n>20") {
 		req.Extract = ` n(?P<n>\d+)`
@@ -88,8 +88,8 @@ func TestClusterAnswersAsTheLocalEngineDoes(t *testing.T) {
 			answer = func(s api.Searcher, req api.Request) []string { return searchAnswer(t, s, req) }
 		} else {
 			opt := api.StatsOptions{Spec: aggregate.Spec{
-				Metrics: []string{"count", pick("sum", "min", "max", "avg", "distinct") + "(" + pick("took", "status", "bytes", "wait") + ")"},
-				GroupBy: [][]string{nil, {"route"}, {"status", "@level"}, {"req.user name"}, {"note", "tags"}}[random.IntN(5)],
+				Metrics: []string{"count", pick("sum", "min", "max", "avg", "distinct") + "(" + pick("took", "status", "bytes", "wait", "version", "batch") + ")"},
+				GroupBy: [][]string{nil, {"route"}, {"status", "@level"}, {"req.user name"}, {"note", "tags"}, {"version"}, {"batch"}}[random.IntN(7)],
 				Every:   pick("", "", "10m", "7m"), Top: 1 + random.IntN(8),
 			}}
 			if req.Since != "" && req.Until != "" {

@@ -90,6 +90,11 @@ func usedAsNumber(plan *aggregate.Plan, name string) bool {
 	return slices.ContainsFunc(plan.Metrics, func(m aggregate.Metric) bool { return isNumeric(m) && m.Field == name })
 }
 
+func usedAsText(plan *aggregate.Plan, name string) bool {
+	return slices.Contains(plan.GroupBy, name) ||
+		slices.ContainsFunc(plan.Metrics, func(m aggregate.Metric) bool { return !isNumeric(m) && m.Field == name })
+}
+
 // survey counts the side's entries, and those that are irregular or lack a field.
 func (s *side) survey(ctx context.Context, plan *aggregate.Plan) error {
 	irregular, functions := s.filter.irregular, []string{`count() as "rr.n"`}
@@ -97,6 +102,9 @@ func (s *side) survey(ctx context.Context, plan *aggregate.Plan) error {
 		stored := storedName(name)
 		irregular = vl.Or(irregular, irregularValue(name))
 		functions = append(functions, fmt.Sprintf(`count() if (%s) as "rr.has%d"`, vl.Has(stored), i))
+		if usedAsText(plan, name) {
+			irregular = vl.Or(irregular, irregularText(stored))
+		}
 		if usedAsNumber(plan, name) {
 			irregular = vl.Or(irregular, irregularNumber(stored))
 			functions = append(functions, fmt.Sprintf(`count() if (%s) as "rr.number%d"`, isNumber(stored), i))
@@ -221,6 +229,9 @@ func queryGroups(ctx context.Context, plan *aggregate.Plan, sides []*side, withi
 			continue
 		}
 		query, by := s.filter.String()+s.filter.asText()+" | filter "+within, storedNames(plan.GroupBy)
+		if len(by) == 1 { // grouping by one field alone would make 1_0 and 10 one group
+			by = append(by, vl.Quote(verbatimName(plan.GroupBy[0])))
+		}
 		if inBuckets {
 			step := int64(plan.Every)
 			query += s.shiftTimes()

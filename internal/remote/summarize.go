@@ -135,6 +135,11 @@ func asJSONLine(row vl.Row) []byte {
 			members[name] = clip(storedValue(f.Value).Raw)
 		}
 	}
+	for _, f := range row.Fields {
+		if name, isCopy := strings.CutPrefix(string(f.Name), vl.VerbatimPrefix); isCopy && members[name] != "" {
+			members[name] = clip(verbatimValue(f.Value).Raw)
+		}
+	}
 	members["time"], members["message"] = timeOf(row).Format(time.RFC3339Nano), clip(message)
 	if level := levelOf(row); level != 0 {
 		members["level"] = strings.ToLower(level.String())

@@ -78,7 +78,7 @@ func fieldsBehind(name string) []string {
 	case where.Template:
 		return append(fieldsBehind(where.Level), vl.MessageField, vl.TextField)
 	}
-	return []string{storedName(name)}
+	return []string{storedName(name), verbatimName(name)}
 }
 
 // valueOf returns one of a call's fields as the local engine would read it.
@@ -94,7 +94,16 @@ func valueOf(row vl.Row, name string) field.Value {
 	case where.Template:
 		return field.Plain([]byte(new(template.Masker).Shape(messageOf(row), levelOf(row)).String()))
 	}
+	if verbatim := row.Get(verbatimName(name)); verbatim != nil {
+		return verbatimValue(verbatim)
+	}
 	return storedValue(row.Get(storedName(name)))
+}
+
+func verbatimName(name string) string { return vl.VerbatimPrefix + storedName(name) }
+
+func verbatimValue(text []byte) field.Value {
+	return field.Plain(bytes.TrimPrefix(text, []byte(vl.Empty)))
 }
 
 func storedValue(text []byte) field.Value {

@@ -103,6 +103,11 @@ func (f *Filter) cost(name string) int {
 	return 0
 }
 
+// Extracted returns the names of the groups of Spec.Extract, which must be set.
+func (f *Filter) Extracted() []string {
+	return slices.DeleteFunc(slices.Clone(f.extract.SubexpNames()), func(name string) bool { return name == "" })
+}
+
 // IsExtracted reports whether the field is a group of Spec.Extract.
 func (f *Filter) IsExtracted(name string) bool {
 	return f.extract != nil && f.extract.SubexpIndex(name) >= 0

@@ -40,7 +40,7 @@ type encoder struct {
 
 	walker        field.Walker
 	visit         field.Visitor
-	names         []uint64 // the hashes of the entry's fields so far
+	names         []uint64 // the hashes of the entry's fields so far, twice for one with a verbatim copy
 	text, scratch []byte
 }
 
@@ -116,15 +116,19 @@ func (e *encoder) addUnlessText(name string, value []byte) {
 
 // addField adds one of the entry's own fields. Of several with one name, the first counts.
 func (e *encoder) addField(name []byte, v field.Value) {
+	if vl.IsReserved(string(name)) {
+		name = append([]byte(vl.OwnPrefix), name...)
+	}
 	hash := xxh3.Hash(name)
-	if !v.Present() || len(name) == 0 || len(name) > maxNameBytes || len(e.names) == maxFields || slices.Contains(e.names, hash) {
+	if !v.Present() || len(name) == 0 || len(name) > maxNameBytes || len(e.names) >= maxFields || slices.Contains(e.names, hash) {
 		return
 	}
-	e.names, e.out = append(e.names, hash), append(e.out, `,"`...)
-	if vl.IsReserved(string(name)) {
-		e.out = append(e.out, vl.OwnPrefix...)
+	text := v.Text(&e.scratch)
+	e.names, e.out = append(e.names, hash), appendValue(appendEscaped(append(e.out, `,"`...), name), text)
+	if vl.MayRespell(text) {
+		e.names, e.out = append(e.names, hash), appendEscaped(append(e.out, `,"`+vl.VerbatimPrefix...), name)
+		e.out = append(appendEscaped(append(e.out, `":"`+vl.Empty...), text), '"')
 	}
-	e.out = appendValue(appendEscaped(e.out, name), v.Text(&e.scratch))
 }
 
 func appendMember(dst []byte, name string, value []byte) []byte {

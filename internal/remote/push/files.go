@@ -77,6 +77,8 @@ func (p *pusher) listFiles(ctx context.Context) (files []*file, unsure bool, err
 			case errors.Is(err, errEmpty) || err != nil && f.rotated:
 			case fault.HintOf(err) == fault.Time && (len(found) > 1 || f.path != absolute(given) || p.Follow):
 				p.warn(f.path + ": not sent, since it has no timestamps")
+			case fault.HintOf(err) == fault.Time:
+				p.fail(f.path + ": not sent, since it has no timestamps, and VictoriaLogs needs one for each entry; search it where it lies")
 			case err != nil:
 				p.fail(fmt.Sprintf("%s: not sent: %v", f.path, err))
 			default:

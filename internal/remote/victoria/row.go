@@ -2,6 +2,7 @@ package victoria
 
 import (
 	"bytes"
+	"net/netip"
 	"strconv"
 	"strings"
 	"time"
@@ -55,6 +56,10 @@ const (
 	// and that name.
 	Prefix    = "rr."
 	OwnPrefix = "rr.own."
+	// VerbatimPrefix and the stored name of a field whose value MayRespell name a copy of that value.
+	// The copy begins with Empty, so that the server keeps it as text.
+	VerbatimPrefix = "rr.as."
+
 	// Empty stands for an empty value, which VictoriaLogs would drop.
 	Empty = "\uE000"
 
@@ -65,6 +70,24 @@ const (
 // IsReserved reports whether a field's name means something to VictoriaLogs or to this package.
 func IsReserved(name string) bool {
 	return name == TimeField || name == TextField || name == StreamField || name == StreamIDField || strings.HasPrefix(name, Prefix)
+}
+
+// MayRespell reports whether the server may return a value in another spelling. It stores a field
+// as numbers, addresses or times if all its values in a block parse as such, so that 1.10 comes back
+// as 1.1, 0.07 as 0.07000000000000001, and 2026_05 as 202605.
+func MayRespell(value []byte) bool {
+	unsigned := bytes.TrimPrefix(value, []byte("-"))
+	if len(unsigned) == 0 || len(value) > len("-18_446_744_073_709_551_615") || unsigned[0] != '_' && (unsigned[0] < '0' || unsigned[0] > '9') {
+		return false
+	}
+	switch {
+	case bytes.Count(value, []byte(".")) == 3:
+		_, err := netip.ParseAddr(string(value))
+		return err != nil
+	case len(value) == len("2006-01-02 15:04:05.000Z") && value[len(value)-1] == 'Z':
+		return value[len(time.DateOnly)] != 'T'
+	}
+	return len(bytes.Trim(unsigned, "0123456789_.")) == 0 && (bytes.ContainsAny(unsigned, "_.") || string(value) == "-0")
 }
 
 // AppendLetters appends the low bytes of n as two letters each, from a to p. VictoriaLogs sorts
