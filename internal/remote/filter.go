@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type filter struct {
 	// base selects by time, path and terms, and recheck takes the server's own text out of that.
 	// pipes then adds the fields that are not stored.
 	base, recheck, pipes string
+	// misleading selects the entries that need recheck.
+	misleading string
 	// conditions holds for the entries that pass where and level, or may. It is in doubt only for
 	// those that irregular selects.
 	conditions, irregular string
@@ -214,10 +217,6 @@ func levelsWhere(test func(logs.Level) bool) string {
 // translate returns a condition as it holds for regular entries.
 func (f *filter) translate(c *where.Condition, name string) string {
 	var test string
-	flags := "(?-s)" // VictoriaLogs lets . match a line break
-	if !f.request.WhereMindsCase() {
-		flags = "(?i-s)"
-	}
 	operator := map[where.Operator]string{where.Less: "<", where.AtMost: "<=", where.Greater: ">", where.AtLeast: ">="}[c.Operator]
 	switch {
 	case c.Operator == where.Absent:
@@ -229,11 +228,16 @@ func (f *filter) translate(c *where.Condition, name string) string {
 	case c.Numeric:
 		test = vl.And(isNumber(name), fmt.Sprintf("%s:%s%s", vl.Quote(name), operator, plainDecimal(c.Number.Float)))
 	case c.Operator == where.Match || c.Operator == where.NotMatch:
-		test = vl.Matches(name, flags+"(?:"+c.Value+")")
+		flags := syntax.Perl
+		if !f.request.WhereMindsCase() {
+			flags |= syntax.FoldCase
+		}
+		tree, _ := syntax.Parse(c.Value, flags) // it has been compiled
+		test = vl.Matches(name, vl.Regexp(tree))
 	case operator == "" && (f.request.WhereMindsCase() || strings.ToUpper(c.Value) == strings.ToLower(c.Value)):
 		test = vl.Equals(name, c.Value) // the cluster's own index serves this one
 	case operator == "":
-		test = vl.Matches(name, flags+"^"+regexp.QuoteMeta(c.Value)+"$")
+		test = vl.Matches(name, "(?i)^"+regexp.QuoteMeta(c.Value)+"$")
 	case c.Operator == where.Less || c.Operator == where.AtLeast:
 		test = vl.Before(name, c.Value)
 	default:

@@ -1,7 +1,8 @@
 package remote
 
 // A pushed entry has all its text in one field. Other shippers spread it over all of them, beside
-// which the server stores text of its own, where no term is sought.
+// which the server stores text of its own, where no term is sought. A wildcard also covers the
+// fields that an entry lacks, as empty text.
 
 import (
 	"context"
@@ -31,58 +32,67 @@ func (f *filter) compileTerms() (string, error) {
 		}
 	}
 	all, inCopies := vl.All, vl.All
+	f.misleading = vl.None
 	for i, terms := range groups {
 		pattern, err := match.Compile(match.Spec{Terms: terms, Regex: r.Regex, CaseSensitive: r.CaseSensitive, WholeWord: r.WholeWord})
 		if err != nil {
 			return "", err
 		}
 		holds, copyHolds := f.holds(pattern, i < maxSpelledTerms), f.matches(copyPrefix+"*", pattern)
-		inPlaceholder := foundIn(context.Background(), pattern, []byte(vl.Placeholder))
+		misleading := misleadingFor(pattern)
 		if len(r.Without) > 0 && i == len(groups)-1 {
-			f.termsAbsent, holds, copyHolds = pattern, vl.Not(holds), vl.Not(copyHolds)
-			if inPlaceholder {
-				holds = vl.Or(holds, hasPlaceholder)
-			}
+			f.termsAbsent, holds, copyHolds = pattern, vl.Or(vl.Not(holds), misleading), vl.Not(copyHolds)
 		} else {
 			f.terms = append(f.terms, pattern)
 		}
-		if inPlaceholder {
-			inCopies = vl.And(inCopies, copyHolds)
+		if misleading != vl.None {
+			inCopies, f.misleading = vl.And(inCopies, copyHolds), vl.Or(f.misleading, misleading)
 		}
 		all = vl.And(all, holds)
 	}
 	if inCopies != vl.All {
-		f.recheck = recheckWithoutPlaceholder(inCopies)
+		f.recheck = recheckInCopies(inCopies)
 	}
 	return all, nil
 }
 
-// skipNeedlessRecheck spares the cost of f.recheck, which reads every field, where no entry has a placeholder.
+// misleadingFor selects the entries in which the server may find a pattern in text that nobody sent.
+func misleadingFor(pattern *match.Pattern) string {
+	switch {
+	case foundIn(context.Background(), pattern, []byte("\n")):
+		return vl.Not(pushed)
+	case foundIn(context.Background(), pattern, []byte(vl.Placeholder)):
+		return hasPlaceholder
+	}
+	return vl.None
+}
+
+// skipNeedlessRecheck spares the cost of f.recheck, which reads every field, where no entry needs it.
 func (f *filter) skipNeedlessRecheck(ctx context.Context, at location) error {
 	if f.recheck == "" {
 		return nil
 	}
-	needed, err := at.has(ctx, vl.And(f.timeFilter(), hasPlaceholder))
+	needed, err := at.has(ctx, vl.And(f.timeFilter(), f.misleading))
 	if !needed {
 		f.recheck = ""
 	}
 	return err
 }
 
-// copyPrefix begins the names of the copies that recheckWithoutPlaceholder searches.
+// copyPrefix begins the names of the copies that recheckInCopies searches.
 const copyPrefix = vl.Prefix + "copy."
 
-// recheckWithoutPlaceholder returns pipes that judge the entries with a placeholder by copies of their other
-// fields, since a wildcard cannot leave a field out. Dropping the emptied text also turns numbers
-// into text, which a regexp in a pipe needs (see asText).
-func recheckWithoutPlaceholder(inCopies string) string {
+// recheckInCopies returns pipes that judge other shippers' entries by copies of the fields that were
+// sent, since a wildcard cannot leave a field out. Dropping the empty fields, an emptied placeholder among
+// them, also turns numbers into text, which a regexp in a pipe needs (see asText).
+func recheckInCopies(inCopies string) string {
 	unwanted := make([]string, len(serverFields))
 	for i, name := range serverFields {
 		unwanted[i] = copyPrefix + name
 	}
 	copies := vl.Quote(copyPrefix + "*")
 	return fmt.Sprintf(` | format if (%s) "" as %s | drop_empty_fields | copy * as %s | delete %s | filter %s | delete %[3]s`,
-		hasPlaceholder, vl.TextField, copies, vl.QuoteAll(unwanted), vl.Or(vl.Has(vl.TextField), inCopies))
+		hasPlaceholder, vl.TextField, copies, vl.QuoteAll(unwanted), vl.Or(pushed, inCopies))
 }
 
 // matches selects the entries in whose field a pattern has a match. A name may end in a wildcard.

@@ -1,7 +1,6 @@
 package victoria
 
 import (
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +65,7 @@ func Equals(name, value string) string { return Quote(name) + ":=" + Quote(value
 // StartsWith selects the entries whose field begins with prefix.
 func StartsWith(name, prefix string) string { return Equals(name, prefix) + "*" }
 
-// Matches selects the entries in whose field a regexp finds a match.
+// Matches selects the entries in whose field a regexp finds a match. A user's must come from Regexp.
 func Matches(name, expr string) string { return Quote(name) + ":~" + Quote(expr) }
 
 // From selects the entries whose field is not before text, byte by byte. Before selects the others.
@@ -82,59 +81,3 @@ func Time(operator string, instant int64) string {
 
 // At selects the entries of one instant.
 func At(instant int64) string { return And(Time(">=", instant), Time("<=", instant)) }
-
-// MatchesWord is Matches where no word character (UTS #18) stands beside the match. The exact
-// regexp is slow, so it is tried only where the quick one may have missed a match.
-func MatchesWord(name, expr string) string {
-	quick, exact := wordRegexps(expr)
-	return Or(Matches(name, quick), And(Matches(name, `[[:^ascii:]]`), Matches(name, exact)))
-}
-
-// wordRegexps returns a regexp for expr as a whole word between ASCII characters, and one for any.
-//
-// The server prints each regexp many times, and Go's printer tests every character of a class until
-// one lacks its other case, which here would take a second for each query. So the exact regexp's
-// class also holds "A", and the \b and \B on its far side rule that letter out again.
-func wordRegexps(expr string) (quick, exact string) {
-	const (
-		asciiNotWord = `[^\w[:^ascii:]]`
-		notWordOrA   = `(?:[^\pL\pM\p{Nd}\p{Nl}\p{Pc}` + "\u200c\u200dⒶ-ⓩ🄰-🅉🅐-🅩🅰-🆉" + `]|A)`
-	)
-	return `(?:\A|` + asciiNotWord + `)(?:` + expr + `)(?:\z|` + asciiNotWord + `)`,
-		`(?:\A|(?:(?:\A|\W)\B|\w\b)` + notWordOrA + `)(?:` + expr + `)(?:\z|` + notWordOrA + `(?:\B(?:\z|\W)|\b\w))`
-}
-
-// WithinLines returns a regexp that finds in a text of several lines what tree finds in one of them.
-func WithinLines(tree *syntax.Regexp) string { return withinLines(tree).String() }
-
-func withinLines(tree *syntax.Regexp) *syntax.Regexp {
-	changed := *tree
-	changed.Sub = make([]*syntax.Regexp, len(tree.Sub))
-	for i, sub := range tree.Sub {
-		changed.Sub[i] = withinLines(sub)
-	}
-	switch tree.Op {
-	case syntax.OpBeginText:
-		changed.Op = syntax.OpBeginLine
-	case syntax.OpEndText:
-		changed.Op, changed.Flags = syntax.OpEndLine, tree.Flags&^syntax.WasDollar
-	case syntax.OpAnyChar:
-		changed.Op = syntax.OpAnyCharNotNL
-	case syntax.OpLiteral:
-		if slices.Contains(tree.Rune, '\n') {
-			changed.Op = syntax.OpNoMatch
-		}
-	case syntax.OpCharClass:
-		changed.Rune = nil
-		for i := 0; i < len(tree.Rune); i += 2 {
-			low, high := tree.Rune[i], tree.Rune[i+1]
-			if low < '\n' {
-				changed.Rune = append(changed.Rune, low, min(high, '\n'-1))
-			}
-			if high > '\n' {
-				changed.Rune = append(changed.Rune, max(low, '\n'+1), high)
-			}
-		}
-	}
-	return &changed
-}
