@@ -247,7 +247,13 @@ func TestNoShortAnswerIsMarkedComplete(t *testing.T) {
 		expectUnavailable(fmt.Sprint("cut after ", lines), connect(t, strings.Replace(cutting.URL, "127.0.0.1", "user:pw@127.0.0.1", 1)))
 	}
 	c.StopNode()
-	expectUnavailable("a node is down", connect(t, c.URL))
+	s := connect(t, c.URL)
+	expectUnavailable("a node is down", s)
+	long := everything
+	long.Terms = []string{"a term whose query is longer than an error message"}
+	if _, err := s.Search(t.Context(), long); err == nil || !strings.Contains(err.Error(), "cannot connect to storage node") {
+		t.Errorf("the cause is not named: %v", err)
+	}
 }
 
 func TestCredentialsReachTheServerAndNoMessage(t *testing.T) {

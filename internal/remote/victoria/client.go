@@ -147,15 +147,20 @@ func (c *Client) post(ctx context.Context, path string, params url.Values, conte
 	return nil, c.statusError(response)
 }
 
+// throughQuery matches the start of an error that repeats the query, up to the end of endQuery.
+// The cause follows, and would not fit in our message beside it.
+var throughQuery = regexp.MustCompile(`(?s)^.*` + regexp.QuoteMeta(endRow+")]: "))
+
 func (c *Client) statusError(response *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do
+	cause := throughQuery.ReplaceAllLiteralString(c.secrets.Replace(string(body)), "")
 	hint, remedy := fault.Unavailable, "check the cluster's nodes, and try again"
 	switch code := response.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		remedy = "check the credentials in its URL or in RR_VICTORIALOGS_TOKEN"
 	case code/100 == 3:
 		remedy = "redirects are not followed, so give the final URL"
-	case bytes.Contains(body, []byte("-search.maxQueryDuration")):
+	case strings.Contains(cause, "-search.maxQueryDuration"):
 		remedy = "narrow the range with since and until"
 	case code == http.StatusBadRequest:
 		remedy = "check the URL and the server's version, or shorten the query"
@@ -163,8 +168,7 @@ func (c *Client) statusError(response *http.Response) error {
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	return &StatusError{
 		Code: response.StatusCode, RetryAfter: time.Duration(seconds) * time.Second,
-		fault: fault.New(hint, "VictoriaLogs at %s answered %d %.300q; %s",
-			c.name, response.StatusCode, strings.TrimSpace(c.secrets.Replace(string(body))), remedy),
+		fault: fault.New(hint, "VictoriaLogs at %s answered %d %.300q; %s", c.name, response.StatusCode, strings.TrimSpace(cause), remedy),
 	}
 }
 
