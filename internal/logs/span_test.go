@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rapidread/rapidread/internal/base/scan"
 	"github.com/rapidread/rapidread/internal/logs/plain"
 )
 
@@ -106,7 +107,7 @@ func spanOf(f Format, text []byte, seen *LastSecond) (span Span, stamps []Stamp)
 func checkSpanOf(t *testing.T, f Format, text []byte) (Span, []Stamp) {
 	t.Helper()
 	want, stamps := spanOf(f, text, nil)
-	span, _ := spanOf(f, text, new(LastSecond))
+	span, _ := spanOf(f, text, NewLastSecond())
 	if span != want {
 		t.Fatalf("the span of %q is %+v, want %+v", text, span, want)
 	}
@@ -182,7 +183,7 @@ func TestStoredSpansArePinned(t *testing.T) {
 // mutated changes a few of the bytes in and just after a line's time.
 func mutated(r *rand.Rand, line string) string {
 	for range r.IntN(3) {
-		i := r.IntN(min(len(line), openingBytes))
+		i := r.IntN(min(len(line), scan.HeadBytes))
 		piece := pick(r, "0", "1", "6", "9", ":", ";", "/", ".", ",", " ", "-", "+", "Z", "T", "\"", "\xb0", "\xff", "\x00",
 			" PM", " UTC", " CST", "+01", " +01 [", " GMT+2 ", "\x1b[0m", " \x1b[1mUTC ")
 		line = line[:i] + piece + line[i+r.IntN(2):]

@@ -15,6 +15,11 @@ func signsVector(s *Signs, b []byte) int
 //go:noescape
 func newlinesVector(n *Newlines, b []byte) int
 
+// skipHeadsVector needs ends that lie in text.
+//
+//go:noescape
+func skipHeadsVector(hs *Heads, text []byte, start int, ends []uint16, words *Words) int
+
 // skeletonVector needs a skeleton with a part, and room for two vectors past the line.
 //
 //go:noescape

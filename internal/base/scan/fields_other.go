@@ -11,3 +11,5 @@ func jsonMarksVector(*JSONMarks, []byte) int       { panic(noFieldKernels) }
 func signsVector(*Signs, []byte) int               { panic(noFieldKernels) }
 func skeletonVector(*Skeleton, []byte, *Gaps) bool { panic(noFieldKernels) }
 func newlinesVector(*Newlines, []byte) int         { panic(noFieldKernels) }
+
+func skipHeadsVector(*Heads, []byte, int, []uint16, *Words) int { panic(noFieldKernels) }

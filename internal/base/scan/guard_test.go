@@ -30,6 +30,8 @@ func TestKernelsStayInsideTheSlice(t *testing.T) {
 			checkKernels(t, rng, page[size-length:])
 			checkSignature(t, page[:length])
 			checkSignature(t, page[size-length:])
+			checkHeads(t, rng, page[:length])
+			checkHeads(t, rng, page[size-length:])
 			if i < 150 {
 				checkFieldKernels(t, rng, page[:length])
 				checkFieldKernels(t, rng, page[size-length:])

@@ -49,8 +49,7 @@ type spanner struct {
 // entry. It returns false if that may not be all: a line has a list, or continues an earlier entry.
 func (s *spanner) addLines(c chunk.Chunk) bool {
 	r := s.reader
-	var seen logs.LastSecond
-	colourless := !plain.HasCodes(c.Body) // a colour code may hide part of a time from seen
+	seen := logs.NewLastSecond()
 	sourced := false
 	var line row
 	var ends []uint16 // of the lines from at on, counted from base
@@ -65,7 +64,8 @@ func (s *spanner) addLines(c chunk.Chunk) bool {
 		text := c.Body[at:scan.NextLine(c.Body, at)]
 		line.start, line.next = c.Offset+int64(at), c.Offset+int64(at+len(text))
 		at, ends = at+len(text), ends[min(len(ends), 1):]
-		if end, ok := seen.Repeats(text); ok && (text[0] == '{' || opensPlainly(bytes.TrimPrefix(text[end:], []byte("]")))) {
+		end, repeats := seen.Repeats(text)
+		if repeats && (text[0] == '{' || opensPlainly(bytes.TrimPrefix(text[end:], []byte("]")))) && !plain.HasCodes(text) {
 			continue
 		}
 		line.stored, line.facts, r.arena = trimLineEnd(text), facts{}, r.arena[:0]
@@ -73,7 +73,7 @@ func (s *spanner) addLines(c chunk.Chunk) bool {
 		sourced = sourced || line.source != 0
 		if stamp, _, ok := r.timeOf(&line); ok {
 			s.span.Add(stamp)
-			if colourless && !line.isFrame() {
+			if !line.isFrame() && !plain.HasCodes(text) {
 				seen.Remember(line.stored)
 			}
 		} else if r.isList(&line) {
