@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
@@ -228,12 +227,7 @@ func (f *filter) translate(c *where.Condition, name string) string {
 	case c.Numeric:
 		test = vl.And(isNumber(name), fmt.Sprintf("%s:%s%s", vl.Quote(name), operator, plainDecimal(c.Number.Float)))
 	case c.Operator == where.Match || c.Operator == where.NotMatch:
-		flags := syntax.Perl
-		if !f.request.WhereMindsCase() {
-			flags |= syntax.FoldCase
-		}
-		tree, _ := syntax.Parse(c.Value, flags) // it has been compiled
-		test = vl.Matches(name, vl.Regexp(tree))
+		test = vl.Matches(name, vl.Regexp(c.Tree()))
 	case operator == "" && (f.request.WhereMindsCase() || strings.ToUpper(c.Value) == strings.ToLower(c.Value)):
 		test = vl.Equals(name, c.Value) // the cluster's own index serves this one
 	case operator == "":

@@ -1,7 +1,5 @@
 package scan
 
-import "encoding/binary"
-
 // HeadBytes is how much of a line a Head tests.
 const HeadBytes = 48
 
@@ -23,11 +21,9 @@ func (h *Head) Begins(line *[HeadBytes]byte) bool {
 }
 
 func (h *Head) diff(line *[HeadBytes]byte, at int) uint64 {
-	got, want := le.Uint64(line[at:]), le.Uint64(h.Want[at:])
-	return (got ^ want | (got + le.Uint64(h.Add[at:]) ^ want)) & le.Uint64(h.Mask[at:])
+	got, want := word(line[:], at), word(h.Want[:], at)
+	return (got ^ want | (got + word(h.Add[:], at) ^ want)) & word(h.Mask[:], at)
 }
-
-var le = binary.LittleEndian
 
 // Heads holds the Head for lines that do not begin with a brace, and the one for those that do.
 type Heads [2]Head
@@ -56,8 +52,8 @@ func (hs *Heads) Skip(text []byte, start int, ends []uint16, words *Words) int {
 		}
 		line := (*[HeadBytes + 8]byte)(text[start:])
 		h := &hs[hs.IndexOf(line[0])&1]
-		word := le.Uint64(line[min(h.WordAt, HeadBytes):])
-		if (word^words[word>>8%32])&h.WordMask|h.Stop != 0 || !h.Begins((*[HeadBytes]byte)(line[:])) {
+		got := word(line[:], int(min(h.WordAt, HeadBytes)))
+		if (got^words[got>>8%32])&h.WordMask|h.Stop != 0 || !h.Begins((*[HeadBytes]byte)(line[:])) {
 			return i
 		}
 		start = int(end) + 1

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"testing"
 )
@@ -21,7 +22,7 @@ func naiveSkip(hs *Heads, text []byte, ends []uint16, words *Words) int {
 			}
 		}
 		word := line[h.WordAt:][:4]
-		if h.Stop != 0 || h.WordMask != 0 && le.Uint32(word) != uint32(words[word[1]%32]) {
+		if h.Stop != 0 || h.WordMask != 0 && binary.LittleEndian.Uint32(word) != uint32(words[word[1]%32]) {
 			return i
 		}
 		start = int(end) + 1
@@ -49,7 +50,7 @@ func checkHeads(t *testing.T, rng *rand.Rand, text []byte) int {
 		}
 		if rng.IntN(2) == 0 {
 			h.WordAt, h.WordMask = uint64(rng.IntN(HeadBytes+1)), 1<<32-1
-			words[model[h.WordAt+1]%32] = le.Uint64(model[h.WordAt:])
+			words[model[h.WordAt+1]%32] = word(model[:], int(h.WordAt))
 		}
 		h.Stop = uint64(rng.IntN(20) / 19)
 	}

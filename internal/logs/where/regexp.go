@@ -43,6 +43,12 @@ func compilePattern(expr string, caseSensitive bool, kind, text, example string)
 	return &pattern{compiled, len(program.Inst)}, err
 }
 
+// Tree returns the regexp of a ~ or !~ condition as it is run, so ignoring case where that does.
+func (c *Condition) Tree() *syntax.Regexp {
+	tree, _ := syntax.Parse(c.regexp.String(), syntax.Perl) // it has been compiled
+	return tree
+}
+
 func (p *pattern) matches(ctx context.Context, text []byte) bool {
 	if len(text) > stepsUnwatched/p.instructions {
 		return p.MatchReader(&watchedText{ctx, bytes.NewReader(text)})

@@ -147,13 +147,11 @@ func (c *Client) post(ctx context.Context, path string, params url.Values, conte
 	return nil, c.statusError(response)
 }
 
-// throughQuery matches the start of an error that repeats the query, up to the end of endQuery.
-// The cause follows, and would not fit in our message beside it.
-var throughQuery = regexp.MustCompile(`(?s)^.*` + regexp.QuoteMeta(endRow+")]: "))
-
 func (c *Client) statusError(response *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do
-	cause := throughQuery.ReplaceAllLiteralString(c.secrets.Replace(string(body)), "")
+	// The server repeats the whole query before the cause, and both would not fit in our message.
+	parts := strings.Split(c.secrets.Replace(string(body)), endRow+")]: ")
+	cause := parts[len(parts)-1]
 	hint, remedy := fault.Unavailable, "check the cluster's nodes, and try again"
 	switch code := response.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
